@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -37,6 +38,12 @@ struct Model {
   Fact context;                // the longest that the config allows; 0 if it names none
   Count native_context = 0;    // from the model card, for presets
   Count extended_context = 0;  // from the model card: the longest with RoPE scaling
+  std::string released;        // YYYY-MM-DD, for presets; empty where it is not known
+
+  // "eagle", "eagle3", "dflash" or "dspark" for a draft head, which reads another model's hidden
+  // states and cannot be served alone. Empty for a whole model, even one that is used as a draft.
+  std::string draft_method;
+  std::shared_ptr<const Model> draft;  // a separate draft model that is served beside this one
 
   // Whole sentences. Any guess makes the answer's confidence "assumed".
   std::vector<std::string> cache_guesses;
