@@ -1,0 +1,47 @@
+// A Python package in an environment of its own, outside the checkout.
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const JUDGES_HOME = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "kvcalc", "judges");
+
+export interface Environment {
+  version: string;
+  python: string;
+}
+
+const run = (program: string, ...args: string[]): void => void execFileSync(program, args, { stdio: ["ignore", 2, 2] });
+
+function newestRelease(name: string): string {
+  const listing = execFileSync("python3", ["-m", "pip", "index", "versions", name], { encoding: "utf8" });
+  const version = /\((.+?)\)/.exec(listing)?.[1];
+  if (!version) throw new Error(`pip lists no release of ${name}.`);
+  return version;
+}
+
+/** Installs that release, or the newest, unless it is there already. `more` are further arguments for pip. */
+export function install(name: string, version = newestRelease(name), more: string[] = []): Environment {
+  const home = join(JUDGES_HOME, `${name}-${version}`);
+  const python = join(home, "bin", "python");
+  if (!existsSync(join(home, "installed"))) {
+    run("python3", "-m", "venv", home);
+    run(python, "-m", "pip", "install", "--quiet", "--no-compile", `${name}==${version}`, ...more);
+    writeFileSync(join(home, "installed"), "");
+  }
+  return { version, python };
+}
+
+/** Runs `script QUESTIONS ANSWERS`, both of them JSON files, since engines print freely to standard output. */
+export function askPython<Answers>({ python }: Environment, script: URL, questions: unknown): Answers {
+  const folder = mkdtempSync(join(tmpdir(), "kvcalc-judge-"));
+  const [asked, answered] = [join(folder, "questions.json"), join(folder, "answers.json")];
+  try {
+    writeFileSync(asked, JSON.stringify(questions));
+    run(python, fileURLToPath(script), asked, answered);
+    return JSON.parse(readFileSync(answered, "utf8"));
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
