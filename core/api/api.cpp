@@ -16,13 +16,7 @@ bool is_exact(JsonView value) {
 
 Result<Json> route(std::string_view text, std::string_view bytes) {
   const Json body = KVCALC_TRY(Json::parse(text, kRequestLevels));
-  const Request request{body, bytes};
-  const std::string_view ask = body["ask"].text();
-  if (ask == "grid_preview") return ask_grid_preview(request);
-  if (ask == "catalog") return ask_catalog(request);
-  if (ask == "read_link") return ask_read_link(request);
-  if (ask == "write_link") return ask_write_link(request);
-  return ask_more(ask, request);
+  return answer_request({body, bytes});
 }
 
 }  // namespace

@@ -32,13 +32,14 @@ Settings settings_of(const Launch& launch);
 // A result or an error as the JSON text that hosts receive.
 std::string response_text(Result<Json> result);
 
+// Hands the request to the function that its "ask" names.
+Result<Json> answer_request(const Request& request);
+
 Result<Json> ask_grid_preview(const Request& request);
 Result<Json> ask_catalog(const Request& request);
 Result<Json> ask_read_link(const Request& request);
 Result<Json> ask_write_link(const Request& request);
 
-// The asks that the page's first screen does without.
-Result<Json> ask_more(std::string_view ask, const Request& request);
 Result<Json> ask_grid(const Request& request);
 Result<Json> ask_inspect(const Request& request);
 Result<Json> ask_fit(const Request& request);

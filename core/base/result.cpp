@@ -2,9 +2,9 @@
 
 namespace kvcalc {
 
-Refusal refusal_of(std::string_view setting, std::uint64_t kinds, const void* const* addresses) {
-  return Refusal(Error{pieces::join(kinds, addresses),
-                       setting.empty() ? Error::Code::kRefused : Error::Code::kBadSetting, std::string(setting)});
+Refusal refusal_of(std::string_view setting, std::initializer_list<Piece> pieces) {
+  const Error::Code code = setting.empty() ? Error::Code::kRefused : Error::Code::kBadSetting;
+  return Refusal(Error{join_pieces(pieces), code, std::string(setting)});
 }
 
 }  // namespace kvcalc

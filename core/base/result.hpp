@@ -27,22 +27,21 @@ using Result = std::expected<T, Error>;
 
 using Refusal = std::unexpected<Error>;
 
+// A refusal whose message is the pieces, joined as by cat(). `setting` is empty unless one setting is at fault.
+Refusal refusal_of(std::string_view setting, std::initializer_list<Piece> pieces);
+
+template <typename... Pieces>
+Refusal refuse_setting(std::string_view setting, const Pieces&... pieces) {
+  return refusal_of(setting, {pieces...});
+}
+
+template <typename... Pieces>
+Refusal refuse(const Pieces&... pieces) {
+  return refusal_of("", {pieces...});
+}
+
 // For a reason that is part of an everyday answer, such as why a variant is left out.
-inline Refusal decline(const char* reason) { return Refusal(Error{reason}); }
-
-// The pieces are joined out of line, so that a module without the messages drops their text too (wasm/on_demand.cpp).
-Refusal refusal_of(std::string_view setting, std::uint64_t kinds, const void* const* addresses);
-
-template <typename... Pieces>
-[[gnu::always_inline]] inline Refusal refuse_setting(std::string_view setting, const Pieces&... parts) {
-  const void* const addresses[] = {pieces::address_of(parts)...};
-  return refusal_of(setting, pieces::kKinds<Pieces...>, addresses);
-}
-
-template <typename... Pieces>
-[[gnu::always_inline]] inline Refusal refuse(const Pieces&... parts) {
-  return refuse_setting("", parts...);
-}
+inline Refusal decline(const char* reason) { return refuse(reason); }
 
 }  // namespace kvcalc
 

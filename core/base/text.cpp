@@ -14,25 +14,23 @@ std::string with_thousands(std::string number) {
 
 }  // namespace
 
-std::string pieces::join(std::uint64_t kinds, const void* const* addresses) {
-  std::string out;
-  for (; kinds != 0; kinds >>= kKindBits) {
-    const void* piece = *addresses++;
-    switch (const auto kind = static_cast<Kind>(kinds % (1 << kKindBits))) {
-      case Kind::kLiteral:
-        out += static_cast<const char*>(piece);
-        break;
-      case Kind::kView:
-        out += *static_cast<const std::string_view*>(piece);
-        break;
-      case Kind::kString:
-        out += *static_cast<const std::string*>(piece);
-        break;
-      default:
-        out += with_thousands(
-            digits(kind == Kind::kInt ? *static_cast<const int*>(piece) : *static_cast<const Count*>(piece)));
-    }
+Piece::Piece(const char* text) : value_(std::string_view(text)) {}
+Piece::Piece(std::string_view text) : value_(text) {}
+Piece::Piece(const std::string& text) : value_(std::string_view(text)) {}
+Piece::Piece(Count number) : value_(number) {}
+Piece::Piece(int number) : value_(Count(number)) {}
+
+void Piece::append_to(std::string& out) const {
+  if (const Count* number = std::get_if<Count>(&value_)) {
+    out += with_thousands(digits(*number));
+  } else {
+    out += *std::get_if<std::string_view>(&value_);
   }
+}
+
+std::string join_pieces(std::initializer_list<Piece> pieces) {
+  std::string out;
+  for (const Piece& piece : pieces) piece.append_to(out);
   return out;
 }
 

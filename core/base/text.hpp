@@ -2,66 +2,39 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <span>
 #include <string>
 #include <string_view>
-#include <type_traits>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "base/checked.hpp"
 
 namespace kvcalc {
 
-namespace pieces {
+// One argument of cat(): a text, or a whole number. It does not own its text.
+class Piece {
+ public:
+  Piece(const char* text);
+  Piece(std::string_view text);
+  Piece(const std::string& text);
+  Piece(Count number);
+  Piece(int number);
 
-// A piece crosses as one pointer, and the kinds of them all as one constant: each call site then takes few bytes.
-enum class Kind : unsigned { kEnd, kLiteral, kView, kString, kCount, kInt };
-inline constexpr unsigned kKindBits = 3;
+  void append_to(std::string& out) const;
 
-template <typename T>
-constexpr Kind kind_of() {
-  if constexpr (std::is_convertible_v<const T&, const char*>)
-    return Kind::kLiteral;
-  else if constexpr (std::is_same_v<T, std::string_view>)
-    return Kind::kView;
-  else if constexpr (std::is_same_v<T, std::string>)
-    return Kind::kString;
-  else if constexpr (std::is_same_v<T, Count>)
-    return Kind::kCount;
-  else {
-    static_assert(std::is_same_v<T, int>, "A piece is text, a Count or an int");
-    return Kind::kInt;
-  }
-}
+ private:
+  std::variant<std::string_view, Count> value_;
+};
 
-template <typename... Pieces>
-inline constexpr std::uint64_t kKinds = [] {
-  static_assert(sizeof...(Pieces) * kKindBits <= 64);
-  std::uint64_t kinds = 0;
-  unsigned shift = 0;
-  for (const Kind kind : {kind_of<Pieces>()...})
-    kinds |= std::uint64_t{std::to_underlying(kind)} << std::exchange(shift, shift + kKindBits);
-  return kinds;
-}();
-
-template <typename T>
-[[gnu::always_inline]] inline const void* address_of(const T& piece) {
-  if constexpr (kind_of<T>() == Kind::kLiteral)
-    return static_cast<const char*>(piece);
-  else
-    return &piece;
-}
-
-std::string join(std::uint64_t kinds, const void* const* addresses);
-
-}  // namespace pieces
+std::string join_pieces(std::initializer_list<Piece> pieces);
 
 // Joins texts and numbers. A number is written for people: 32,768.
 template <typename... Pieces>
-[[gnu::always_inline]] inline std::string cat(const Pieces&... parts) {
-  const void* const addresses[] = {pieces::address_of(parts)...};
-  return pieces::join(pieces::kKinds<Pieces...>, addresses);
+std::string cat(const Pieces&... pieces) {
+  return join_pieces({pieces...});
 }
 
 // Appends an item to a list in prose, with the separator unless it is the first.

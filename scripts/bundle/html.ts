@@ -1,6 +1,5 @@
 // The HTML around the page, the embed and the guide.
 import { createHash } from "node:crypto";
-import { NEEDS_FULL } from "../../web/state/needs-full.js";
 
 const ICON =
   "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 20 20'%3E%3Cpath d='M0 2h20v4H0z' fill='%237484a3'/%3E" +
@@ -23,7 +22,6 @@ const document = (title: string, head: string, body: string): string =>
 export interface Entry {
   script: string;
   imports: string[];
-  lean: string;
   full: string;
   styles: string;
 }
@@ -31,8 +29,8 @@ export interface Entry {
 const scriptTags = ({ script, imports }: Entry): string =>
   `${imports.map((path) => `<link rel="modulepreload" href="${path}">`).join("")}<script type="module" src="${script}"></script>`;
 
-const preloadScript = ({ lean, full }: Entry): string =>
-  `document.head.append(Object.assign(document.createElement("link"),{rel:"preload",as:"fetch",crossOrigin:"",href:${NEEDS_FULL}.test(location.hash)?"${full}":"${lean}"}))`;
+const preloadScript = ({ full }: Entry): string =>
+  `document.head.append(Object.assign(document.createElement("link"),{rel:"preload",as:"fetch",crossOrigin:"",href:"${full}"}))`;
 
 interface Calculator {
   firstScreen: string;

@@ -56,7 +56,6 @@ async function bundlePage(modules: string, source: string, styles: string): Prom
   return {
     script,
     imports: imports.map(({ path }) => relative(SITE, path)),
-    lean: wasmOf("lean"),
     full: wasmOf("full"),
     styles,
   };

@@ -19,8 +19,6 @@ declare module "#bytes/*" {
 /** One of binaries/*.ts, by where the bundle will run. */
 declare module "#binaries" {
   export function binary(name: import("./core.js").ModuleName): Promise<BufferSource>;
-  /** Only the site has a download to keep short; elsewhere the full module answers everything. */
-  export const leanGlue: import("./core.js").Glue | undefined;
 }
 
 /** The address of a script bundled to run as a worker; the rest of the name is its path from the project's root. */

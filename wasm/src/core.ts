@@ -1,8 +1,9 @@
-// Loads the wasm modules and passes requests to them.
-import { binary, leanGlue } from "#binaries";
+// Loads the wasm module and passes requests to it.
+import { binary } from "#binaries";
+import glue from "#glue/full.cjs";
 import { Refusal, type RefusalCode } from "./refusal.js";
 
-export type ModuleName = "lean" | "full";
+export type ModuleName = "full";
 
 /** The functions that wasm/*binding.cpp registers. Each takes text or bytes, and returns JSON text. */
 export type Bindings = Record<string, (...inputs: (string | Uint8Array)[]) => string>;
@@ -13,25 +14,20 @@ export type Glue = (hooks: {
 
 interface Response<T> {
   result: T;
-  error?: { code: RefusalCode | "needs_full"; message: string; subject: string };
+  error?: { code: RefusalCode; message: string; subject: string };
 }
 
-let fullIsReady = !leanGlue;
-
 /** Whether asking the full module costs no download. */
-export const hasFull = (): boolean => fullIsReady;
+export const hasFull = (): boolean => true;
 
-const loaded: Partial<Record<ModuleName, Promise<Bindings>>> = {};
+let loaded: Promise<Bindings> | undefined;
 
-async function instantiate(name: ModuleName): Promise<Bindings> {
+async function instantiate(): Promise<Bindings> {
   if (typeof WebAssembly === "undefined") {
     throw new Refusal("kvcalc needs WebAssembly, which this browser lacks or has turned off.", "unavailable");
   }
   try {
-    const [bytes, glue] = await Promise.all([
-      binary(name),
-      (name === "lean" && leanGlue) || import("#glue/full.cjs").then((module) => module.default),
-    ]);
+    const bytes = await binary("full");
     return await new Promise((resolve, reject) => {
       glue({
         instantiateWasm: (imports, ready) => {
@@ -40,7 +36,7 @@ async function instantiate(name: ModuleName): Promise<Bindings> {
       }).then(resolve, reject);
     });
   } catch (cause) {
-    delete loaded[name];
+    loaded = undefined;
     throw new Refusal(
       `The calculator could not be loaded (${cause}). Check the connection and try again.`,
       "unavailable",
@@ -48,41 +44,25 @@ async function instantiate(name: ModuleName): Promise<Bindings> {
   }
 }
 
-async function invoke<T>(name: ModuleName, binding: string, inputs: (string | Uint8Array)[]): Promise<Response<T>> {
-  loaded[name] ??= instantiate(name);
-  const bindings = await loaded[name];
-  fullIsReady ||= name === "full";
+/** Calls a binding of the module. */
+export async function callFull<T>(binding: string, ...inputs: (string | Uint8Array)[]): Promise<T> {
+  loaded ??= instantiate();
+  const bindings = await loaded;
+  let response: Response<T>;
   try {
-    const response = JSON.parse(bindings[binding]?.(...inputs) ?? "");
-    if (bindings.is_spent?.()) delete loaded[name]; // see wasm/arena.cpp
-    return response;
+    response = JSON.parse(bindings[binding]?.(...inputs) ?? "");
   } catch (cause) {
     // A trap leaves the instance's stack and heap in doubt, so the next call gets a new one.
-    delete loaded[name];
+    loaded = undefined;
     throw new Refusal(`The calculator stopped on this input (${cause}). It may be too large for the memory here.`);
   }
+  if (response.error) throw new Refusal(response.error.message, response.error.code, response.error.subject);
+  return response.result;
 }
 
-function unwrap<T>({ result, error }: Response<T>): T {
-  if (error) throw new Refusal(error.message, error.code as RefusalCode, error.subject);
-  return result;
+/** Asks the core. `name` is a route of core/api/routes.cpp. */
+export function ask<T>(name: string, body: object, bytes: string | Uint8Array = ""): Promise<T> {
+  return callFull("respond", JSON.stringify({ ...body, ask: name }), bytes);
 }
 
-/** Calls a binding of the full module. */
-export async function callFull<T>(binding: string, ...inputs: (string | Uint8Array)[]): Promise<T> {
-  return unwrap(await invoke<T>("full", binding, inputs));
-}
-
-/** Asks the core something that the lean module never answers. */
-export function askFull<T>(ask: string, body: object, bytes: string | Uint8Array = ""): Promise<T> {
-  return callFull("respond", JSON.stringify({ ...body, ask }), bytes);
-}
-
-/** Asks the core, loading the full module only if the answer needs it. */
-export async function ask<T>(ask: string, body: object, bytes: string | Uint8Array = ""): Promise<T> {
-  if (!fullIsReady) {
-    const response = await invoke<T>("lean", "respond", [JSON.stringify({ ...body, ask }), bytes]);
-    if (response.error?.code !== "needs_full") return unwrap(response);
-  }
-  return askFull(ask, body, bytes);
-}
+export const askFull = ask;

@@ -4,5 +4,3 @@ const posted = new Promise<BufferSource>((resolve) =>
 );
 
 export const binary = (): Promise<BufferSource> => posted;
-
-export const leanGlue = undefined;

@@ -5,8 +5,13 @@
 
 namespace kvcalc {
 
-Result<Json> ask_more(std::string_view ask, const Request& request) {
+Result<Json> answer_request(const Request& request) {
+  const std::string_view ask = request.body["ask"].text();
   static constexpr auto kRoutes = std::to_array<std::pair<std::string_view, Handler>>({
+      {"catalog", ask_catalog},
+      {"read_link", ask_read_link},
+      {"write_link", ask_write_link},
+      {"grid_preview", ask_grid_preview},
       {"grid", ask_grid},
       {"inspect", ask_inspect},
       {"fit", ask_fit},
