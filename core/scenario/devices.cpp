@@ -35,6 +35,9 @@ Device read_row(std::string_view row) {
   device.fp8 = has_word(types, "fp8");
   device.fp4 = has_word(types, "fp4");
   device.system = scaled(kMiB, take_number(row));
+  device.shared = scaled(kGiB, take_number(row));
+  device.on_board = take_until(row, '\t') == "board";
+  device.other_names = row;
   return device;
 }
 
@@ -49,13 +52,6 @@ std::span<const Device> devices() {
     return read;
   }();
   return listed;
-}
-
-const Device* find_device(std::string_view id) {
-  for (const Device& device : devices()) {
-    if (device.id == id) return &device;
-  }
-  return nullptr;
 }
 
 }  // namespace kvcalc

@@ -2,8 +2,10 @@
 
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "base/checked.hpp"
+#include "base/result.hpp"
 
 namespace kvcalc {
 
@@ -18,11 +20,20 @@ struct Device {
   bool bf16 = true;
   bool fp8 = true;
   bool fp4 = false;
-  Count per_machine = 8;  // the most that are joined for tensor parallelism
-  Bytes system = {};      // of `memory`, what the operating system holds where the CPU shares it
+  Count per_machine = 8;              // the most that are joined for tensor parallelism
+  Bytes system = {};                  // of `memory`, what the operating system holds where the CPU shares it
+  Bytes shared = {};                  // all the machine's memory, where the CPU shares it; 0 for a card with its own
+  bool on_board = false;              // joined to its peers by NVLink or its like, and not by PCIe
+  std::string_view other_names = {};  // with commas between
 };
 
 std::span<const Device> devices();
-const Device* find_device(std::string_view id);  // null if there is none
+
+// By its id, or by a name as people and drivers write it: "RTX 4090", "4090 24GB", "H100". Null if there is none.
+const Device* find_device(std::string_view name);
+
+// One device, or several with + between and perhaps a count: "rtx-3090+rtx-3060", "2x 3090 + 3060".
+// A refusal names those that were perhaps meant.
+Result<std::vector<const Device*>> find_devices(std::string_view names);
 
 }  // namespace kvcalc
