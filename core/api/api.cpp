@@ -29,7 +29,7 @@ std::string response_text(Result<Json> result) {
   }
   if (result) return Json::object({{"result", std::move(*result)}}).dump();
 
-  static constexpr const char* kCodes[] = {"refused", "bad_setting", "unknown_model", "needs_full"};
+  static constexpr const char* kCodes[] = {"refused", "bad_setting", "unknown_model", "needs_yaml", "needs_full"};
   const Error& error = result.error();
   Json fields = Json::object(
       {{"code", kCodes[static_cast<int>(error.code)]}, {"message", error.message}, {"subject", error.subject}});
