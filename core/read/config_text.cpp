@@ -156,7 +156,7 @@ std::string_view other_content(std::string_view text) {
   if (text.starts_with("\ufeff")) text.remove_prefix(3);
   text = trim(text);
   if (text.empty()) return "The config is empty.";
-  if (text.substr(0, 4096).contains('\0')) return "This is UTF-16 or binary data, not UTF-8 text.";
+  if (text.substr(0, 4096).contains('\0')) return "This is binary data, not text.";
   if (text.starts_with("{\\rtf")) return "This is rich text (RTF), not plain text.";
   if (text.starts_with('<')) return "This is a web page (HTML), not the raw file.";
   if (text.starts_with("version https://git-lfs")) return "This is a Git LFS pointer, not the file (run git lfs pull).";

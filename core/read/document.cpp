@@ -1,5 +1,6 @@
 #include "read/document.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "read/config_text.hpp"
@@ -36,6 +37,11 @@ bool is_idle(std::string_view key) {
 // Where else quantisers list modules, by the thousand in some configs.
 constexpr std::string_view kModuleLists = "targets quantized_layers extra_config quantization quantization_config";
 constexpr std::size_t kShortList = 20;
+constexpr std::size_t kMostKeys = 100'000;
+
+bool is_module_list(std::string_view key, JsonView value) {
+  return value.size() > kShortList && (has_word(kExclusionKeys, key) || has_word(kModuleLists, key));
+}
 
 // "Num Key Value Heads" would otherwise be passed over, and its default used. Names of modules are left as they are.
 std::string usual_spelling(std::string_view key) {
@@ -55,6 +61,19 @@ Json cut_short(JsonView value) {
   return start;
 }
 
+// Counts the keys and the entries of lists, apart from lists of numbers, and stops once past the limit.
+bool is_within(JsonView value, std::size_t& keys_left) {
+  if (value.at(0).number()) return true;
+  if (value.size() > keys_left) return false;
+  keys_left -= value.size();
+  const auto item_fits = [&](JsonView item) { return is_within(item, keys_left); };
+  const auto member_fits = [&](const JsonView::Member& member) {
+    const bool is_shortened = is_module_list(member.key, member.value) || is_idle(member.key);
+    return is_shortened || is_within(member.value, keys_left);
+  };
+  return std::ranges::all_of(value.items(), item_fits) && std::ranges::all_of(value.members(), member_fits);
+}
+
 Result<Json> reduced(JsonView config) {
   if (!config.is_object()) return cut_short(config);
   Json kept = Json::object();
@@ -62,7 +81,7 @@ Result<Json> reduced(JsonView config) {
     const std::string key = usual_spelling(typed);
     if (is_idle(key)) continue;
     if (!kept[key].is_absent()) return refuse("The key ", in_quotes(key), " appears in two spellings. Keep one.");
-    const bool long_list = value.size() > kShortList && (has_word(kExclusionKeys, key) || has_word(kModuleLists, key));
+    const bool long_list = is_module_list(key, value);
     const Json shortened = long_list ? KVCALC_TRY(shorten_module_list(value)) : Json();
     kept.set(key, KVCALC_TRY(reduced(long_list ? shortened.view() : value)));
   }
@@ -105,7 +124,12 @@ Result<> refuse_other_file(JsonView config) {
 
 Result<Json> document_of(Json config) {
   if (!config.view().is_object()) return refuse("A config is one JSON object. ", kGiveConfig);
-  KVCALC_TRY(refuse_other_file(config));
+  std::size_t keys_left = kMostKeys;
+  // The other files that are that large have few keys at their top level, and a message of their own.
+  if (config.view().size() <= kMostKeys) KVCALC_TRY(refuse_other_file(config));
+  if (!is_within(config, keys_left)) {
+    return refuse("This has over ", int{kMostKeys}, " keys and entries, which is the limit. ", kGiveConfig);
+  }
   return reduced(config);
 }
 

@@ -22,11 +22,16 @@ Result<Model> read_model(JsonView document, std::string_view name) {
       return refuse(kWeightsKey, " is of a model with other layers. Remove it to count the weights from the config.");
     }
   }
-  if (document["kvcalc_headers_unread"]) {
+  if (document["kvcalc_headers_unread"].text() == "failed") {
+    model.weight_guesses.emplace_back(
+        "The weights are counted from the config, as their files' headers could not be read from the Hub. Look the "
+        "model up again, or give its folder.");
+  } else if (document["kvcalc_headers_unread"]) {
     model.notes.emplace_back("The weights are counted from the config, as not all of their files' headers were read.");
   }
   model.native_context = document["kvcalc_card"].at(0).count().value_or(0);
   model.extended_context = document["kvcalc_card"].at(1).count().value_or(0);
+  model.released = document["kvcalc_released"].text();
   return model;
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/units.hpp"
+
 namespace kvcalc {
 namespace {
 
@@ -17,9 +19,8 @@ constexpr std::size_t kMostRows = 256;
 class FieldReader {
  public:
   Fact read(JsonView object, std::string_view key, Count least, Count most) {
-    const std::optional<Count> value = object[key]  ? object[key].count()
-                                       : least == 0 ? std::optional(least)
-                                                    : std::nullopt;
+    std::optional<Count> value = object[key].is_text() ? parse_tokens(object[key].text()) : object[key].count();
+    if (!object[key] && least == 0) value = least;
     if (value && *value >= least && *value <= most) return {*value, Fact::Origin::kUser, std::string(key)};
     if (problem.empty()) problem = cat(key, " must be a whole number from ", least, " to ", most, ".");
     return {std::max<Count>(least, 1)};

@@ -125,6 +125,21 @@ test("several configs are several models", async () => {
   assert.deepEqual(await names({ "hub/models--a--b/snapshots/0f/config.json": config }), ["a/b"]);
 });
 
+test("of the Hub's cache folder, the main branch's revision is read", async () => {
+  const within = (prefix, files) => Object.entries(files).map(([name, content]) => [`${prefix}/${name}`, content]);
+  const cache = (files) => Object.fromEntries(within("models--a--b", files));
+  const revisions = {
+    "blobs/0a": config,
+    "trees/1f.json": '{"files": {}}',
+    ".no_exist/1f/adapter_config.json": "",
+    "snapshots/0e/config.json": JSON.stringify({ ...CONFIG, num_hidden_layers: 9 }),
+    ...Object.fromEntries(within("snapshots/1f", made.shardedFp8())),
+  };
+  const data = await read(cache({ ...revisions, "refs/main": "1f" }));
+  assert.deepEqual([data.model, data.weight_bytes], ["a/b", made.FP8_BYTES]);
+  await assert.rejects(drop(cache(revisions)), /2 revisions/);
+});
+
 test("a GGUF is read in parts, without its projector, and under any name", async () => {
   const data = await read({ ...made.splitGguf("m"), "mmproj-f16.gguf": Buffer.from("GGUF") });
   assert.deepEqual([data.model, data.weight_bytes], ["m", 3 * 131_072]);

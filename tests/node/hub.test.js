@@ -1,5 +1,8 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { after, test } from "node:test";
 import { promisify } from "node:util";
 import { inspect, lookUp } from "../../dist/lib/node.js";
@@ -20,6 +23,10 @@ const hub = await startHub({
   "org/many-GGUF": {
     files: { ...configOnly, "m-Q4_K_M.gguf": small, "m-IQ4_K_M.gguf": small, ...made.splitGguf("Q8_0/m-Q8_0") },
   },
+  "org/long-GGUF": {
+    files: { ...Object.fromEntries(Array.from({ length: 40 }, (_, at) => [`${at}.md`, "#"])), "m-Q6_K.gguf": small },
+  },
+  "org/bad-header": { files: { ...configOnly, "model.safetensors": "<html>Bad gateway</html>" } },
   "org/adapter": { files: { "adapter_config.json": '{"peft_type": "LORA", "base_model_name_or_path": "org/plain"}' } },
   "org/empty": { files: {} },
   "org/busy": { status: 429, headers: { RateLimit: '"resolvers";r=0;t=42' } },
@@ -37,6 +44,8 @@ test("an id, or the address of any of a model's pages, names the model and the r
     [" org/plain@v1.0 ", "v1.0"],
     ["org/plain@refs/pr/3", "refs%2Fpr%2F3"],
     ["hf.co/org/plain/", "main"],
+    ["hf://org/plain", "main"],
+    ["hf://models/org/plain@v1.0", "v1.0"],
     ["https://huggingface.co/org/plain/discussions/2?x=1#y", "main"],
     ["https://huggingface.co/org/plain/blob/v1.0/config.json", "v1.0"],
     ["https://huggingface.co/org/plain/tree/refs%2Fpr%2F3", "refs%2Fpr%2F3"],
@@ -75,6 +84,28 @@ test("a GGUF is chosen by path or quantisation, or from a list", async () => {
     );
     return true;
   });
+});
+
+test("a GGUF is found on the last of many pages", async () => {
+  assert.equal((await find("org/long-GGUF:Q6_K")).name, "m-Q6_K");
+});
+
+test("headers that cannot be read leave the weights assumed", async () => {
+  const { data } = await inspect({ models: [await find("org/bad-header")] });
+  assert.deepEqual([data.weight_bytes, data.confidence], [2 * made.PARAMETERS, "assumed"]);
+  assert.match(data.assumptions.join(), /headers could not be read/);
+});
+
+test("the command takes the token that the Hub's client saved, unless told not to", async (context) => {
+  const home = mkdtempSync(join(tmpdir(), "kvcalc-"));
+  context.after(() => rmSync(home, { recursive: true }));
+  writeFileSync(join(home, "token"), `${TOKEN}\n`);
+  const run = (more) =>
+    promisify(execFile)(process.execPath, ["dist/lib/kvcalc.cjs", "inspect", "hf://models/org/gated", "--json"], {
+      env: { HF_ENDPOINT: hub.endpoint, HF_HOME: home, ...more },
+    });
+  assert.equal(JSON.parse((await run()).stdout).weight_bytes, made.FP8_BYTES);
+  await assert.rejects(run({ HF_HUB_DISABLE_IMPLICIT_TOKEN: "1" }), /is gated/);
 });
 
 test("each failure has its own message", async () => {

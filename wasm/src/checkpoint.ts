@@ -2,6 +2,7 @@
 import { inspect, readConfig } from "./answers.js";
 import { askFull } from "./core.js";
 import { Refusal } from "./refusal.js";
+import { asUtf8, decoderFor } from "./text.js";
 import type { Config } from "./types.js";
 
 /** Gives at most `length` bytes from the start of a file of one folder, or nothing if there is no such file. */
@@ -23,7 +24,7 @@ const MOST_HEADER_BYTES = 256 * MIB;
 const MOST_PARTS = 10_000;
 const READS_AT_ONCE = 16;
 
-const text = (bytes: Uint8Array): string => new TextDecoder().decode(bytes);
+const text = (bytes: Uint8Array): string => decoderFor(bytes).decode(bytes);
 
 /** The headers of the files laid end to end, or nothing if one is absent. */
 async function joined(
@@ -91,7 +92,7 @@ export async function readFolderConfig(folder: Folder, bytes: Uint8Array): Promi
   const config = await readConfig(bytes);
   if (config.quantization_config) return config;
   const settings = (await Promise.all(QUANTISER_FILES.map((name) => folder(name, CONFIG_BYTES)))).find(Boolean);
-  return settings ? askFull("add_quantisation", { config }, settings) : config;
+  return settings ? askFull("add_quantisation", { config }, asUtf8(settings)) : config;
 }
 
 /** The shards that an index names; none if it cannot be read. */
@@ -103,8 +104,11 @@ export function shardsIn(index: Uint8Array): string[] {
   }
 }
 
-/** Marks a config whose weights are counted from its shapes although there are files. */
-export const withoutHeaders = (config: Config): Config => ({ ...config, kvcalc_headers_unread: true });
+/** Marks a config whose weights are counted from its shapes although there are files. A failure makes them a guess. */
+export const withoutHeaders = (config: Config, cause: true | "failed" = true): Config => ({
+  ...config,
+  kvcalc_headers_unread: cause,
+});
 
 /** A config with the exact weights of its shards. */
 export async function withHeaders(folder: Folder, config: Config, shards: string[]): Promise<Config> {

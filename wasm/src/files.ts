@@ -12,6 +12,7 @@ import {
   shardsIn,
   withHeaders,
 } from "./checkpoint.js";
+import { withoutCacheParts } from "./hub/cache-folder.js";
 import { Refusal } from "./refusal.js";
 import type { Config, ReadModel } from "./types.js";
 
@@ -105,7 +106,8 @@ function readingsOf(files: SourceFile[], prefix: string): Reading[] {
 }
 
 /** The models that a set of dropped or named files holds. Of weights, only the headers are read. */
-export async function readFiles(files: SourceFile[]): Promise<ReadModel[]> {
+export async function readFiles(given: SourceFile[]): Promise<ReadModel[]> {
+  const files = await withoutCacheParts(given);
   const folders = new Map<string, SourceFile[]>();
   const roots = files.filter((file) => nameOf(file) === "config.json" && folderOf(file)).map(folderOf);
   for (const file of files) {

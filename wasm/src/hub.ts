@@ -62,9 +62,11 @@ async function withWeights(folder: Folder, name: string, config: Config): Promis
     const limit = (await isGuessed(name, config)) ? INDEX_BYTES : SMALL_INDEX_BYTES;
     const index = await folder(INDEX, limit);
     if (!index && !(await folder("model.safetensors", 8))) return undefined;
-    return await withHeaders(folder, config, index ? shardsIn(index) : ["model.safetensors"]);
+    if (index?.length === limit) return withoutHeaders(config);
+    const weighed = await withHeaders(folder, config, index ? shardsIn(index) : ["model.safetensors"]);
+    return weighed.kvcalc_headers_unread ? withoutHeaders(config, "failed") : weighed;
   } catch (error) {
-    if (error instanceof Refusal) return withoutHeaders(config);
+    if (error instanceof Refusal) return withoutHeaders(config, "failed");
     throw error;
   }
 }

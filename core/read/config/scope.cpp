@@ -19,6 +19,12 @@ bool is_fraction_key(std::string_view key) {
   return key.contains("factor") || key.contains("ratio") || key.contains("_mult");
 }
 
+// A length as the page's forms take it: "4k".
+std::optional<Count> typed_length(std::string_view key, std::string_view text) {
+  const bool is_length = has_word("sliding_window max_position_embeddings", key);
+  return is_length && text.find_first_of("kKmM") != std::string_view::npos ? parse_tokens(text) : std::nullopt;
+}
+
 }  // namespace
 
 bool is_rule_name(std::string_view name) { return name[0] >= 'A' && name[0] <= 'Z' && !name.contains('_'); }
@@ -239,6 +245,7 @@ Value Scope::value_of(JsonView node, std::string_view key) {
     fail(cat(key, " is longer than any model needs: the limit is ", int{kLongestList}, " entries or characters."));
   } else if (node.is_text()) {
     if (node.text() == "auto") return value;
+    if (const std::optional<Count> tokens = typed_length(key, node.text())) return value_of(Json(*tokens), key);
     value.type = Value::Type::kWord;
     value.word = node.text();
   } else if (node) {

@@ -10,13 +10,40 @@ using Places = unsigned __int128;
 constexpr std::size_t kLongestName = 126;
 constexpr std::size_t kLongestPattern = 600;  // bounds the recursion too
 
+bool in_class(std::string_view letters, char letter);
+
+// `escaped` is what follows a backslash.
+bool matches_escape(char escaped, char letter) {
+  switch (escaped) {
+    case 'd':
+      return in_class("0-9", letter);
+    case 'w':
+      return in_class("a-zA-Z0-9_", letter);
+    case 's':
+      return in_class(" \t-\r", letter);
+    case 'D':
+    case 'W':
+    case 'S':
+      return !matches_escape(static_cast<char>(escaped - 'A' + 'a'), letter);
+    default:
+      return escaped == letter;
+  }
+}
+
+// Any other letter or digit after a backslash is an anchor, a reference or a code.
+bool has_unknown_escape(std::string_view pattern) {
+  for (std::size_t at = 0; at + 1 < pattern.size(); ++at) {
+    if (pattern[at] == '\\' && in_class("a-zA-Z0-9", pattern[++at]) && !in_class("dwsDWS", pattern[at])) return true;
+  }
+  return false;
+}
+
 // `letters` is what stands between square brackets.
 bool in_class(std::string_view letters, char letter) {
   for (std::size_t at = 0; at < letters.size(); ++at) {
     const char first = letters[at];
     if (first == '\\' && ++at < letters.size()) {
-      const char kind = letters[at];
-      if (kind == 'd' ? in_class("0-9", letter) : kind == 'w' ? letter != '.' : kind == letter) return true;
+      if (matches_escape(letters[at], letter)) return true;
     } else if (at + 2 < letters.size() && letters[at + 1] == '-') {
       if (letter >= first && letter <= letters[at + 2]) return true;
       at += 2;
@@ -93,7 +120,7 @@ struct Matcher {
     if (take("(?:") || take("(")) return alternatives(from);
     if (take("^")) return from & 1;
     if (take("$")) return from & (Places{1} << name.size());
-    if (rest.find_first_of("{?*+") == 0 || rest.starts_with("\\b")) budget = 0;
+    if (rest.find_first_of("{?*+") == 0) budget = 0;
 
     const bool any = rest.starts_with('.');
     const bool negated = take("[^");
@@ -116,7 +143,7 @@ struct Matcher {
 }  // namespace
 
 bool regex_matches(std::string_view pattern, std::string_view name, int& budget) {
-  if (pattern.size() > kLongestPattern) budget = 0;
+  if (pattern.size() > kLongestPattern || has_unknown_escape(pattern)) budget = 0;
   return Matcher{pattern, name.substr(0, kLongestName), budget}.alternatives(1) != 0;
 }
 

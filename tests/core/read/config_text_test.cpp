@@ -5,6 +5,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "read/document.hpp"
+#include "read/layer_table.hpp"
 
 using namespace kvcalc;
 using Catch::Matchers::ContainsSubstring;
@@ -49,7 +50,7 @@ TEST_CASE("text with no meaning, or several, is refused with the cause") {
   using namespace std::string_literals;
   const auto [text, cause] = GENERATE(table<std::string, std::string>({
       {" \n", "empty"},
-      {"\xFF\xFE{\0}\0"s, "UTF-16"},
+      {"PK\3\4\0\0"s, "binary"},
       {"<!doctype html><style>a{}</style>", "web page"},
       {"{\\rtf1\\ansi \\{\\}}", "rich text"},
       {"version https://git-lfs.github.com/spec/v1\nsize 7", "Git LFS"},
@@ -99,4 +100,20 @@ TEST_CASE("bulk that no size depends on stays out of a document, so that it fits
   std::string ones;
   for (int index = 0; index < 100'000; ++index) ones += "1,";
   CHECK(outcome(cat(R"({"model_type": "x", "table": [)", ones, "]}")).size() < 40'000);
+}
+
+TEST_CASE("a config with more keys than any has is refused") {
+  Json keys;
+  for (int key = 0; key <= 100'000; ++key) keys.set(digits(key), true);
+  const Json config = Json::object({{"model_type", "llama"}, {"extra", std::move(keys)}});
+  CHECK_THAT(document_of(Json(config.view())).error().message, ContainsSubstring("100,000 keys"));
+}
+
+TEST_CASE("a window may be typed as 4k") {
+  Model model = read_model(*Json::parse(R"({"model_type": "mistral", "sliding_window": "2k"})")).value();
+  CHECK(model.architecture.kinds[0].parts[0].span.value == 2048);
+  REQUIRE(apply_layer_table(
+      *Json::parse(R"([{"layers": 2, "parts": [{"holds": "latent", "heads": 1, "key_width": 8, "window": "4k"}]}])"),
+      model));
+  CHECK(model.architecture.kinds[0].parts[0].span.value == 4096);
 }

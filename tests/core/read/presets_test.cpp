@@ -11,6 +11,8 @@
 
 #include "preset.hpp"
 #include "read/document.hpp"
+#include "read/overrides.hpp"
+#include "read/preset_match.hpp"
 #include "size/served_weights.hpp"
 
 using namespace kvcalc;
@@ -89,4 +91,48 @@ TEST_CASE("active parameters leave out tables that are only looked up") {
   CHECK(count_parameters(preset("google/gemma-4-E2B-it")).active.real() == Approx(2.3e9).epsilon(0.02));
   const ParameterCounts with_positions = count_parameters(preset("openai-community/gpt2-medium"));
   CHECK(with_positions.active == with_positions.total);
+}
+
+TEST_CASE("a path, a GGUF file or a served name is matched to a preset where that is clear") {
+  const auto [name, id, same, type] = GENERATE(table<std::string_view, std::string_view, bool, std::string_view>({
+      {"/models/Llama-3.3-70B-Instruct/", "meta-llama/Llama-3.3-70B-Instruct", true, ""},
+      {"meta-llama/Meta-Llama-3.1-8B-Instruct", "meta-llama/Llama-3.1-8B-Instruct", true, ""},
+      {"/hub/models--Qwen--Qwen3-32B-FP8/snapshots/aa55da1ecc13", "Qwen/Qwen3-32B-FP8", true, ""},
+      {"/models/gpt-oss-120b/1", "openai/gpt-oss-120b", true, ""},
+      {"qwen3_8b", "Qwen/Qwen3-8B", true, ""},
+      {"llama3.3-70b", "meta-llama/Llama-3.3-70B-Instruct", false, ""},
+      {R"(C:\models\Qwen_Qwen3-8B-Q4_K_M.gguf)", "Qwen/Qwen3-8B", false, "q4_k_m"},
+      {"Qwen3-235B-A22B-UD-IQ2_XXS-00001-of-00002.gguf", "Qwen/Qwen3-235B-A22B", false, "iq2_xxs"},
+      {"unsloth/gemma-3-27b-it-GGUF:Q8_0", "google/gemma-3-27b-it", false, "q8_0"},
+      {"/m/phi-4/ggml-model-f16.gguf", "microsoft/phi-4", false, "fp16"},
+      {"someone/phi-4-AWQ-INT4", "microsoft/phi-4", false, "awq"},
+      {"mlx-community/Qwen3-14B-6bit", "Qwen/Qwen3-14B", false, "mlx6"},
+  }));
+  CAPTURE(name);
+  const PresetMatch match = match_preset(name).value_or(PresetMatch{});
+  CHECK(match.id == id);
+  CHECK(match.same_checkpoint == same);
+  CHECK(match.weight_type == type);
+}
+
+TEST_CASE("a name that leaves the model open is matched to none") {
+  for (const char* name : {"", "/model", "m.gguf", "llama", "Qwen3", "/models/Qwen3-8B-pruned", "Qwen3-8B/draft",
+                           "Qwen3-9B", "model-Q4_K_M.gguf", "Qwen3-8B-Eagle"}) {
+    CAPTURE(name);
+    CHECK_FALSE(match_preset(name));
+  }
+}
+
+TEST_CASE("overrides replace keys, and merge into a nested config") {
+  const auto overridden = [](std::string_view id, std::string_view overrides) {
+    return read_model(with_overrides(preset_document(id).value(), overrides).value()).value();
+  };
+  const std::string yarn =
+      R"({"rope_parameters": {"rope_type": "yarn", "factor": 4.0, "original_max_position_embeddings": 32768}})";
+  CHECK(overridden("Qwen/Qwen3-8B", yarn).context.value == 131072);
+  CHECK(overridden("Qwen/Qwen3-8B", R"({"num_hidden_layers": 2})").architecture.layers.size() == 2);
+  const Model nested = overridden("Qwen/Qwen3.5-27B", R"({"text_config": {"max_position_embeddings": 1010000}})");
+  CHECK(nested.context.value == 1010000);
+  CHECK(nested.architecture.layers.size() == 64);
+  CHECK_FALSE(with_overrides(preset_document("Qwen/Qwen3-8B").value(), "{\"a\": "));
 }

@@ -172,15 +172,16 @@ TEST_CASE("a summary weighs and converts as the tensors that it stands for") {
 }
 
 TEST_CASE("regular expressions match as the standard library's do") {
-  const std::vector<std::string> pieces{"a",     "b",       "\\.",    ".",   ".*",    "a*",     "b+",
-                                        "1?",    "[a1]",    "[^a]+",  "\\d", "$",     "(a|b1)", "(?:ab)*",
-                                        "(?!b)", "(?=.*1)", "(a|b)+", "|",   "[0-9]*"};
+  const std::vector<std::string> pieces{"a",     "b",       "\\.",    ".",      ".*",     "a*",     "b+",
+                                        "1?",    "[a1]",    "[^a]+",  "\\d",    "$",      "(a|b1)", "(?:ab)*",
+                                        "(?!b)", "(?=.*1)", "(a|b)+", "|",      "[0-9]*", "\\D",    "\\S+",
+                                        "\\W",   "\\s",     "\\w",    "[\\Da]", "[^\\W]"};
   std::mt19937 random(1);
   for (int round = 0; round < 1000; ++round) {
     std::string pattern;
     std::string name;
     for (auto left = 1 + random() % 4; left > 0; --left) pattern += pieces[random() % pieces.size()];
-    for (auto left = random() % 6; left > 0; --left) name += "ab1."[random() % 4];
+    for (auto left = random() % 6; left > 0; --left) name += "ab1._sD- "[random() % 9];
     CAPTURE(pattern, name);
     int budget = 10'000;
     CHECK(regex_matches(pattern, name, budget) ==

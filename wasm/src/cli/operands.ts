@@ -6,6 +6,7 @@ import { type LinkState, readLink } from "../link.js";
 import { Refusal } from "../refusal.js";
 import type { ReadModel } from "../types.js";
 import { filesAt } from "./disk.js";
+import { hubToken } from "./hub-token.js";
 
 export interface Operands extends LinkState {
   /** The ids that the user typed. Only these may be looked up on the Hub: opening a link contacts nobody. */
@@ -35,7 +36,7 @@ async function readToEnd(): Promise<Uint8Array> {
 
 export async function lookUpOnHub(id: string): Promise<ReadModel> {
   const { lookUp } = await import("../hub.js");
-  return lookUp(id, { endpoint: process.env.HF_ENDPOINT, token: process.env.HF_TOKEN });
+  return lookUp(id, { endpoint: process.env.HF_ENDPOINT, token: hubToken() });
 }
 
 const looksLikePath = (operand: string): boolean =>
@@ -53,7 +54,7 @@ export async function readOperands(operands: string[]): Promise<Operands> {
       const link = await readLink(operand);
       read.models.push(...link.models);
       read.settings = { ...read.settings, ...link.settings };
-    } else if (/^https?:|^(huggingface\.co|hf\.co)\//.test(operand)) {
+    } else if (/^(https?|hf):|^(huggingface\.co|hf\.co)\//.test(operand)) {
       read.models.push(await lookUpOnHub(operand));
     } else if (looksLikePath(operand)) {
       throw new Refusal(`There is no file or folder ${operand}. Check the path.`);

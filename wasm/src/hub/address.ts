@@ -33,7 +33,9 @@ function pathOf(address: string, endpoint: URL): string {
 /** Reads owner/name[@revision][:QUANT], owner/name/path, or the address of any page of a model. */
 export function readPlace(typed: string, endpoint: URL): HubPlace {
   try {
-    const text = typed.trim().replace(/^hf:\/\//, "");
+    if (/^\s*hf:\/\/(datasets|spaces|buckets)\//.test(typed))
+      throw new Refusal(`${typed} is not the address of a model.`);
+    const text = typed.trim().replace(/^hf:\/\/(models\/)?/, "");
     const isAddress = text.includes("://") || HUB_HOSTS.test(text.split("/")[0] ?? "");
     const rest = isAddress ? pathOf(text, endpoint) : text;
     const { id = "", revision = "main", path = "", tag = "" } = (PAGE.exec(rest) ?? ID.exec(rest))?.groups ?? {};

@@ -4,7 +4,7 @@ import type { HubPlace } from "./address.js";
 
 const SILENCE_MS = 15_000;
 const LISTING_BYTES = 8 << 20;
-const MOST_LISTING_PAGES = 10;
+const MOST_LISTING_PAGES = 200;
 const INSTEAD = "give the model's config.json instead";
 
 async function readStart(response: Response, length: number, heard: () => void): Promise<Uint8Array> {
@@ -49,7 +49,10 @@ export class Repository {
     const paths: string[] = [];
     let next: string | undefined =
       `api/models/${this.place.id}/tree/${encodeURIComponent(this.revision)}?recursive=true`;
-    for (let page = 0; next && page < MOST_LISTING_PAGES; page++) {
+    for (let page = 0; next; page++) {
+      if (page === MOST_LISTING_PAGES) {
+        throw new Refusal(`${this.place.id} has too many files to list. Name the file, as ${this.place.id}/FILE.gguf.`);
+      }
       // A mirror may name the Hub itself as the next page's host, so only the query is taken from there.
       const found = await this.get(new URL(next, this.endpoint), LISTING_BYTES, false);
       if (!found) break;
@@ -110,7 +113,7 @@ export class Repository {
   private failure({ status, headers }: Response): string | undefined {
     const { id, revision } = this.place;
     const code = headers.get("X-Error-Code");
-    const asToken = "an access token (HF_TOKEN, for the command)";
+    const asToken = "an access token (for the command, HF_TOKEN or `hf auth login`)";
     if (code === "GatedRepo") {
       return this.token
         ? `${id} is gated, and this token has no access. Accept the licence on its page, or ${INSTEAD}.`
