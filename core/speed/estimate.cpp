@@ -1,0 +1,143 @@
+#include "speed/estimate.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "speed/ranges.hpp"
+
+namespace kvcalc::speed {
+namespace {
+
+using enum Term;
+
+constexpr double kMostInFlight = 65536;  // in a pool that nothing else limits
+constexpr int kRefinements = 4;
+constexpr int kHalvings = 24;
+
+// One pool with so many requests admitted.
+struct Steady {
+  double next = 0;
+  double first = 0;
+  double burst = 0;  // what arriving together adds to the mean first token
+  Batch batch;
+
+  [[nodiscard]] double request_seconds(const Lengths& lengths) const { return first + ((lengths.output - 1) * next); }
+};
+
+Lengths in_range(const Lengths& lengths) {
+  return {std::max(lengths.prompt, 1.0), std::max(lengths.output, 1.0), std::clamp(lengths.cached_share, 0.0, 1.0)};
+}
+
+double most_running(const Work& work, const Lengths& lengths) {
+  const Room& room = work.room;
+  const double longest = room.held_bytes.at_mean(lengths.prompt + lengths.output);
+  const double typical =
+      room.reserves_output ? longest : room.held_bytes.at_mean(lengths.prompt + (lengths.output / 2));
+  const double by_memory = room.pool_bytes >= longest && typical > 0 ? std::floor(room.pool_bytes / typical) : HUGE_VAL;
+  return std::min(by_memory, room.most_running > 0 ? room.most_running : kMostInFlight);
+}
+
+// Between two of its tokens a request waits for a decode step, and for the prompts that the others send meanwhile.
+// Those that wait for a first token do not decode, so the batch and the times depend on each other.
+Steady steady_state(const Pace& pace, const Lengths& lengths, double running) {
+  const Work& work = pace.work();
+  const Terms& terms = pace.terms();
+  const double cached = lengths.prompt * lengths.cached_share;
+  const double fresh = std::max(lengths.prompt - cached, 1.0);
+  const double context = lengths.prompt + (lengths.output / 2);
+  const double others = running - 1;
+  const double steps = std::ceil(fresh / work.step_tokens);
+
+  Steady state;
+  double decoding_share = 1;
+  for (int round = 0; round < (others > 0 ? kRefinements : 1); ++round) {
+    const double decoding = 1 + (others * decoding_share);
+    state.batch = {.decoding = decoding, .context = decoding * context};
+    const double decode = pace.step_seconds(state.batch);
+
+    // Prompts that come within one step share it, as far as it has room.
+    const double arrivals = others * decoding_share / lengths.output;
+    const double together = std::clamp(work.step_tokens / fresh, 1.0, 1 + arrivals);
+    Batch mixed = state.batch;
+    mixed.prompt_tokens = together * fresh / steps;
+    mixed.prompt_depth = lengths.prompt - (fresh / 2);
+    const double delay = steps * (pace.step_seconds(mixed) - decode) / together;
+    state.next = decode + (arrivals * delay);
+
+    const Batch beside{.decoding = decoding - 1, .context = (decoding - 1) * context};
+    const double own = pace.prompt_seconds(lengths.prompt, cached, beside);
+    const double ahead = terms[kPromptQueue] * (arrivals * delay / decode) / 2;  // ρ / 2 (1 − ρ), as in an M/D/1 queue
+    const double queue = others > 0 ? delay * ahead * others / (ahead + others) : 0;
+    const double under_way = std::min(others, 1.0) * terms[kFirstSteps] * decode;
+    state.first = pace.front_seconds(lengths.prompt) + own + queue + under_way;
+    decoding_share = lengths.output * state.next / (state.first + (lengths.output * state.next));
+  }
+  if (others > 0) {
+    const double packed = std::clamp(work.step_tokens / fresh, 1.0, running);
+    const Batch full{.prompt_tokens = packed * fresh / steps, .prompt_depth = lengths.prompt - (fresh / 2)};
+    state.burst = terms[kBurstShare] * (others / 2) * steps * pace.step_seconds(full) / packed;
+  }
+  return state;
+}
+
+double pool_rate(const Pace& pace, const Lengths& lengths, double running) {
+  return running / steady_state(pace, lengths, running).request_seconds(lengths);
+}
+
+}  // namespace
+
+Estimate estimate_users(const Pace& pace, const Lengths& asked, double users) {
+  const Lengths lengths = in_range(asked);
+  const double pools = std::clamp(users, 1.0, pace.work().pools);
+  const double in_pool = std::max(users / pools, 1.0);
+  const double running = std::min(in_pool, most_running(pace.work(), lengths));
+  const Steady state = steady_state(pace, lengths, running);
+  const double request = state.request_seconds(lengths);
+  Estimate estimate{.lengths = lengths,
+                    .users = users,
+                    .running = running < in_pool ? running * pools : users,
+                    .next_token = {.value = state.next},
+                    .first_token = {.value = state.first + state.burst + (request * (in_pool - running) / running)},
+                    .requests_per_second = pools * running / request,
+                    .batch = state.batch};
+  set_ranges(pace, estimate);
+  return estimate;
+}
+
+std::optional<Estimate> estimate_rate(const Pace& pace, const Lengths& asked, double requests_per_second) {
+  const Lengths lengths = in_range(asked);
+  const double rate = requests_per_second / pace.work().pools;
+  const double most = most_running(pace.work(), lengths);
+  if (rate >= pool_rate(pace, lengths, most)) return std::nullopt;
+
+  // By Little's law, the others that a request finds are the rate times a request's time.
+  double few = 1;
+  double many = most;
+  for (int halving = 0; halving < kHalvings; ++halving) {
+    const double middle = std::sqrt(few * many);
+    (middle - 1 < rate * steady_state(pace, lengths, middle).request_seconds(lengths) ? few : many) = middle;
+  }
+  const Steady state = steady_state(pace, lengths, many);
+  const double request = state.request_seconds(lengths);
+
+  // Sakasegawa's approximation of the wait for one of `most` places, halved since requests take a fixed time.
+  const double busy = rate * request / most;
+  const double wait = std::pow(busy, std::sqrt(2 * (most + 1)) - 1) * request / (2 * most * (1 - busy));
+  const double users = requests_per_second * (request + wait);
+  Estimate estimate{.lengths = lengths,
+                    .users = users,
+                    .running = wait > state.first ? requests_per_second * request : users,
+                    .next_token = {.value = state.next},
+                    .first_token = {.value = state.first + wait},
+                    .requests_per_second = requests_per_second,
+                    .batch = state.batch};
+  set_ranges(pace, estimate);
+  return estimate;
+}
+
+double most_requests_per_second(const Pace& pace, const Lengths& asked) {
+  const Lengths lengths = in_range(asked);
+  return pace.work().pools * pool_rate(pace, lengths, most_running(pace.work(), lengths));
+}
+
+}  // namespace kvcalc::speed
