@@ -178,8 +178,10 @@ bool Workload::is_overloaded() const {
 
 Result<Workload> answer_workload(const Question& question, const traffic::LoadedTrace* loaded) {
   const TrafficOptions& options = question.scenario.traffic;
-  Workload workload{.source = KVCALC_TRY(traffic::find_source(options, loaded)),
-                    .deployment = KVCALC_TRY(deploy(question.models.front(), question.scenario))};
+  Workload workload{
+      .source = KVCALC_TRY(traffic::find_source(
+          options, question.scenario.contexts.size() == 1 ? question.scenario.contexts.front() : 0, loaded)),
+      .deployment = KVCALC_TRY(deploy(question.models.front(), question.scenario))};
   const Summary& summary = workload.source.summary;
   const Footprint& footprint = workload.deployment.footprint;
 

@@ -18,6 +18,18 @@ double epoch_unit(double value) {
   return 0;
 }
 
+bool has_date(const TimeText& time) { return time.form == TimeForm::kDate || time.form == TimeForm::kSlashedDate; }
+
+bool is_date_alone(const Cell& cell) {
+  const Result<TimeText> time = read_time(cell);
+  return time && has_date(*time) && time->value == 0;
+}
+
+bool is_whole_time(const Cell& cell) {
+  const Result<TimeText> time = read_time(cell);
+  return time && (has_date(*time) || epoch_unit(time->value) > 0);
+}
+
 std::chrono::year_month_day calendar_date(std::uint32_t date, bool month_first) {
   const unsigned first = (date >> 8U) & 0xFFU;
   const unsigned second = date & 0xFFU;
@@ -51,7 +63,34 @@ void forget_times(Trace& trace, std::string why) {
 
 }  // namespace
 
-Result<double> Arrivals::add(const Cell& cell) {
+// The surest of the record's times. A date alone and a time of day alone are two halves of one.
+Cell Arrivals::arrival_cell(const Record& record) {
+  const Cell& time = record[Field::kTime];
+  const Cell& date = record[Field::kDate];
+  const Cell& clock = record[Field::kClock];
+  const auto join = [&](const Cell& day, const Cell& time_of_day) {
+    // A spreadsheet may have given the date a midnight of its own.
+    const std::size_t colon = day.text.find(':');
+    joined_ = cat(day.text.substr(0, colon == std::string_view::npos ? colon : day.text.find_last_of("T ", colon)), " ",
+                  time_of_day.text);
+    return Cell{true, day.name, day.typed_name, joined_};
+  };
+  // "day" may as well be a weekday or a number.
+  const bool is_dated = date.present && (date.name.word != "day" || is_date_alone(date));
+  if (time.present) {
+    if (is_dated && is_time_of_day(time.text)) return join(date, time);
+    return clock.present && is_time_of_day(clock.text) && is_date_alone(time) ? join(time, clock) : time;
+  }
+  if (!is_dated) return clock;
+  if (!clock.present) return date;
+  if (rows_ == 0) joins_clock_ = is_time_of_day(clock.text);
+  if (joins_clock_) return is_time_of_day(clock.text) ? join(date, clock) : clock;
+  // Beside a date, a bare "time" is the whole time, or else a latency.
+  return (rows_ == 0 ? is_whole_time(clock) : name_.field == Field::kClock) ? clock : date;
+}
+
+Result<double> Arrivals::add(const Record& record) {
+  const Cell cell = arrival_cell(record);
   const TimeText time = cell.present ? KVCALC_TRY(read_time(cell)) : TimeText{};
   if (rows_++ == 0) {
     form_ = time.form;
@@ -68,7 +107,7 @@ Result<double> Arrivals::add(const Cell& cell) {
     if (std::abs(time.value - first_) * std::max(unit, 1e-9) > kLongestSpan) {
       return refuse_cell(cell, "That is more than ten years from the first request. Give all times in one unit.");
     }
-  } else if (form_ == TimeForm::kDate || form_ == TimeForm::kSlashedDate) {
+  } else if (has_date(time)) {
     may_be_month_first_ &= calendar_date(time.date, true).ok();
     may_be_day_first_ &= form_ == TimeForm::kSlashedDate && calendar_date(time.date, false).ok();
     if (!may_be_month_first_ && !may_be_day_first_) return refuse_cell(cell, "There is no such date.");

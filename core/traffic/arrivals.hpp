@@ -1,4 +1,5 @@
-// The time column of a trace. Its unit, and the order of day and month, can be settled only by all its rows.
+// The time column (or date and time columns) of a trace. Its unit, and the order of day and month, can be settled only
+// by all its rows.
 #pragma once
 
 #include <cstdint>
@@ -14,11 +15,12 @@ namespace kvcalc::traffic {
 class Arrivals {
  public:
   // The value to keep as the request's arrival until finish().
-  Result<double> add(const Cell& cell);
+  Result<double> add(const Record& record);
   // Makes the arrivals seconds after the first, and sorts the requests by them.
   Result<> finish(Trace& trace, bool mooncake_names);
 
  private:
+  Cell arrival_cell(const Record& record);
   Result<> add_dates(Trace& trace) const;
   [[nodiscard]] double unit_seconds(const Trace& trace, bool mooncake_names) const;
 
@@ -26,6 +28,8 @@ class Arrivals {
   TimeForm form_ = TimeForm::kNone;
   Name name_;
   std::string typed_name_;
+  std::string joined_;  // the last row's date and time of day
+  bool joins_clock_ = false;
   double first_ = 0;
   std::vector<std::uint32_t> dates_;
   bool may_be_month_first_ = true;

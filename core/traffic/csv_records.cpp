@@ -13,6 +13,12 @@ std::size_t closing_quote(std::string_view text, std::size_t at) {
   return at;
 }
 
+// Markdown's escaped bar is text.
+bool ends_cell(std::string_view text, std::size_t at, char separator) {
+  if (text[at] == separator) return separator != '|' || at == 0 || text[at - 1] != '\\';
+  return text[at] == '\n' || text[at] == '\r';
+}
+
 // Returns the row's length, without its line end. Doubled quotes stay doubled: no value that is read has any.
 std::size_t split_row(std::string_view text, char separator, bool at_end, std::vector<std::string_view>& cells) {
   cells.clear();
@@ -23,7 +29,7 @@ std::size_t split_row(std::string_view text, char separator, bool at_end, std::v
     if (quoted) at = closing_quote(text, at + 1);
     if (at == kIncomplete) return kIncomplete;
     const std::size_t closing = at;
-    while (at < text.size() && text[at] != separator && text[at] != '\n' && text[at] != '\r') ++at;
+    while (at < text.size() && !ends_cell(text, at, separator)) ++at;
     if (at == text.size() && !at_end) return kIncomplete;
     std::string_view cell = trim(text.substr(start, at - start));
     if (quoted && start + cell.size() == closing + 1) {
@@ -42,6 +48,18 @@ bool is_total_label(std::string_view cell) {
   return label == "grand total" || has_word("total totals total: sum subtotal average mean", label);
 }
 
+// What Markdown, psql and the like draw between a table's rows: |---|:-:| or ----+----.
+bool is_rule(std::string_view line) {
+  return line.find_first_not_of("-+|:= \t") == std::string_view::npos && mentions(line, "-- :- -: == |-");
+}
+
+// Below a table, psql writes "(3 rows)" and MySQL "3 rows in set".
+bool is_decoration(std::string_view line) {
+  if (line.contains('|')) return is_rule(line);
+  return is_rule(line) || line.ends_with(" rows)") || line.ends_with(" row)") || line.contains(" in set") ||
+         line.starts_with("Time: ");
+}
+
 }  // namespace
 
 Result<std::size_t> CsvRecords::take(std::string_view text, bool at_end, TraceBuilder& builder) {
@@ -49,7 +67,7 @@ Result<std::size_t> CsvRecords::take(std::string_view text, bool at_end, TraceBu
   const std::size_t length = split_row(text, separator_, at_end, cells_);
   if (length == kIncomplete && !at_end) return 0;
   if (length >= kStrayQuote) return refuse("A quote opens here and is not closed. Correct the row or remove it.");
-  KVCALC_TRY(add_row(builder));
+  if (separator_ != '|' || !is_decoration(trim(text.substr(0, length)))) KVCALC_TRY(add_row(builder));
   return length;
 }
 
@@ -69,7 +87,7 @@ Result<std::size_t> CsvRecords::find_header(std::string_view text, bool at_end) 
           std::ranges::find(columns_, name->field, [](const Column& column) { return column.name.field; });
       if (same == columns_.end()) {
         columns_.push_back({index, *name});
-      } else if (name->field != Field::kTime) {
+      } else if (!is_time(name->field)) {
         repeated = &*same;
       } else if (name->rank < same->name.rank) {
         *same = {index, *name};
@@ -103,8 +121,10 @@ Result<> CsvRecords::add_row(TraceBuilder& builder) {
     return first.index < cells_.size() && cells_[first.index] == header_[first.index];
   };
   if (std::ranges::all_of(cells_, is_empty) || repeats_header()) return {};
-  if (is_total_label(cells_[0])) {
-    return refuse("It starts with ", in_quotes(cells_[0]), ", so it is no request. Remove that row.");
+  // A Markdown row starts with a bar.
+  const std::string_view label = cells_[separator_ == '|' && cells_[0].empty() ? 1 : 0];
+  if (is_total_label(label)) {
+    return refuse("It starts with ", in_quotes(label), ", so it is no request. Remove that row.");
   }
   // A row of another width may have its values under the wrong names.
   if (row_width_ == 0) row_width_ = cells_.size();

@@ -1,4 +1,5 @@
-// Requests as the rows of a table, separated by commas, semicolons, tabs or bars. A title may stand above it.
+// Requests as the rows of a table, separated by commas, semicolons, tabs or bars, as Markdown and psql draw them.
+// A title may stand above it.
 #pragma once
 
 #include <cstddef>

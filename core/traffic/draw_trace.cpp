@@ -68,7 +68,7 @@ Trace draw_trace(const Summary& summary, std::uint32_t requests, double share) {
     counted += lengths.requests;
     const Count drawn = scaled(requests, counted.real() / summary.requests.real());
     trace.requests.resize(static_cast<std::size_t>(drawn.value()),
-                          {.input = lengths.input, .output = lengths.output, .prompt = 1});
+                          {.input = lengths.input, .output = lengths.output, .prompt = 1, .cached = lengths.history});
   }
   std::mt19937 random;  // NOLINT(bugprone-random-generator-seed): the same draw every time
   for (std::size_t left = trace.requests.size(); left > 1; --left) {

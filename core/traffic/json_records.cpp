@@ -1,142 +1,141 @@
 #include "traffic/json_records.hpp"
 
 #include <algorithm>
-#include <compare>
+#include <optional>
+#include <vector>
 
-#include "base/json.hpp"
+#include "traffic/json_scanner.hpp"
 
 namespace kvcalc::traffic {
 namespace {
 
-// Each step returns false when it cannot go on: at the end of the text, or at a mistake.
-class Scanner {
- public:
-  explicit Scanner(std::string_view text) : text_(text) {}
+constexpr std::size_t kMostWrappers = 8;
+constexpr std::size_t kLargestWithParts = 1'000'000;  // bytes
 
-  bool object(std::size_t depth, bool searched) {
-    ++at_;
-    while (next() != '}') {
-      std::string_view key;
-      std::string_view text;
-      if (next() != '"' || !string(key) || next() != ':') return false;
-      ++at_;
-      const std::optional<Name> name = searched ? recognise(key) : std::nullopt;
-      const bool nested = next() == '{';
-      if (!(name && name->field == Field::kHashIds ? flat_list(depth, text) : value(depth, searched, text)))
-        return false;
-      if (name && !nested) keep({true, *name, key, text}, depth);
-      if (!separator('}')) return false;
-    }
-    ++at_;
-    return true;
-  }
+bool has_counts(const Record& record) { return record[Field::kInput].present && record[Field::kOutput].present; }
 
-  [[nodiscard]] std::size_t position() const { return at_; }
-  [[nodiscard]] const Record& record() const { return record_; }
-  [[nodiscard]] const Cell* contradicted() const {
-    for (std::size_t field = 0; field < kFields; ++field) {
-      if (contradicted_[field]) return &record_.cells[field];
-    }
-    return nullptr;
-  }
+// 0 if the text only ran out and more may come.
+Result<std::size_t> stopped(const JsonScanner& scanner, std::string_view text, bool at_end) {
+  if (scanner.at_end() && !at_end) return 0;
+  if (scanner.at_end()) return refuse("The file ends in the middle of this record. Remove it, or copy the file again.");
+  return refuse("It is not a whole JSON object; reading stopped at ", in_quotes(text.substr(scanner.position(), 1)),
+                ". Correct the record or remove it.");
+}
 
- private:
-  char next() {
-    while (at_ < text_.size() && is_blank(text_[at_])) ++at_;
-    return at_ < text_.size() ? text_[at_] : '\0';
-  }
-
-  bool separator(char closing) {
-    if (next() != ',') return next() == closing;
-    ++at_;
-    return true;
-  }
-
-  bool string(std::string_view& content) {
-    const std::size_t start = ++at_;
-    for (; at_ < text_.size() && text_[at_] != '\n'; ++at_) {
-      if (text_[at_] == '"') {
-        content = text_.substr(start, at_++ - start);
-        return true;
-      }
-      if (text_[at_] == '\\') ++at_;
-    }
-    return false;
-  }
-
-  // Hash ids are most of a trace's bytes, and read_ids() goes through them anyway.
-  bool flat_list(std::size_t depth, std::string_view& text) {
-    if (next() != '[') return value(depth, false, text);
-    const std::size_t end = text_.find(']', at_);
-    text = text_.substr(at_, end == std::string_view::npos ? end : end + 1 - at_);
-    if (text.contains('{')) return false;  // a line cut short, with the next one behind it
-    at_ += text.size();
-    return end != std::string_view::npos;
-  }
-
-  // Lists are not searched: what they hold belongs to their items.
-  bool value(std::size_t depth, bool searched, std::string_view& text) {
-    const char first = next();
-    const std::size_t start = at_;
-    if (depth > Json::kDeepest) return false;
-    if (first == '"') return string(text);
-    if (first == '{') return object(depth + 1, searched);
-    if (first == '[') {
-      for (++at_; next() != ']';) {
-        if (!value(depth + 1, false, text) || !separator(']')) return false;
-      }
-      ++at_;
-    } else {
-      const auto in_word = [](char letter) {
-        return is_digit(letter) || is_letter(letter) || letter == '.' || letter == '-' || letter == '+';
-      };
-      while (at_ < text_.size() && in_word(text_[at_])) ++at_;
-    }
-    text = text_.substr(start, at_ - start);
-    return !text.empty();
-  }
-
-  // The outermost value of a field counts.
-  void keep(const Cell& cell, std::size_t depth) {
-    const auto field = static_cast<std::size_t>(cell.name.field);
-    Cell& kept = record_.cells[field];
-    const auto order = std::pair(depth, cell.name.rank) <=> std::pair(depths_[field], kept.name.rank);
-    if (!kept.present || std::is_lt(order)) {
-      kept = cell;
-      depths_[field] = depth;
-      contradicted_[field] = false;
-    } else if (std::is_eq(order) && cell.text != kept.text && cell.name.field != Field::kTime) {
-      contradicted_[field] = true;
-    }
-  }
-
-  std::string_view text_;
-  std::size_t at_ = 0;
-  Record record_;
-  std::array<std::size_t, kFields> depths_{};
-  std::array<bool, kFields> contradicted_{};
+struct Wrapper {
+  std::size_t length = 0;  // up to and with the list's bracket
+  std::size_t objects = 0;
 };
+
+// Looks in the object that starts the text for a list whose first item is a request. The rest need not have come yet.
+std::optional<Wrapper> find_wrapper(std::string_view text) {
+  JsonScanner scanner(text);
+  scanner.skip_letter();
+  std::string_view ignored;
+  for (std::size_t objects = 1; objects > 0;) {
+    if (const char letter = scanner.next(); letter == ',' || letter == '}') {
+      objects -= letter == '}' ? 1 : 0;
+      scanner.skip_letter();
+      continue;
+    }
+    if (!scanner.key(ignored)) break;
+    if (scanner.next() == '{' && objects < kMostWrappers) {
+      ++objects;
+      scanner.skip_letter();
+      continue;
+    }
+    if (scanner.next() == '[') {
+      JsonScanner first(text.substr(scanner.position() + 1));
+      if (first.next() == '{' && first.record_object() && has_counts(first.record())) {
+        return Wrapper{scanner.position() + 1, objects};
+      }
+    }
+    if (!scanner.value(ignored)) break;
+  }
+  return std::nullopt;
+}
+
+// {"input_lens": [5, 6], "output_lens": [1, 2]}. A value that is no list describes the whole run, not a request.
+Result<> add_parallel_lists(const Record& lists, TraceBuilder& builder) {
+  struct Column {
+    const Cell* cell;
+    JsonScanner items;
+  };
+  std::vector<Column> columns;
+  Record record;
+  record[Field::kBlockSize] = lists[Field::kBlockSize];
+  for (const Cell& cell : lists.cells) {
+    if (cell.text.starts_with('[')) columns.push_back({&cell, JsonScanner(cell.text.substr(1))});
+  }
+  const auto has_ended = [](Column& column) { return column.items.next() == ']'; };
+  for (Count item = 1; !std::ranges::all_of(columns, has_ended); item += 1) {
+    for (Column& column : columns) {
+      Cell& cell = record[column.cell->name.field] = *column.cell;
+      if (!column.items.value(cell.text)) {
+        return refuse(in_quotes(cell.typed_name), " has only ", plural(item - 1, "item"),
+                      ", and another list has more. Each needs one for each request.");
+      }
+      if (column.items.next() == ',') column.items.skip_letter();
+    }
+    if (const Result<> added = builder.add(record); !added) {
+      return refuse("In item ", item, " of its lists: ", added.error().message);
+    }
+  }
+  return {};
+}
 
 }  // namespace
 
 Result<std::size_t> JsonRecords::take(std::string_view text, bool at_end, TraceBuilder& builder) {
   if (text[0] == ',') return 1;
-  if (text[0] == (in_array_ ? ']' : '[')) {
-    in_array_ = !in_array_;
+  if (!in_list_ && open_wrappers_ > 0) return take_wrapper_end(text, at_end);
+  if (text[0] == (in_list_ ? ']' : '[')) {
+    in_list_ = !in_list_;
     return 1;
   }
-  Scanner scanner(text);
-  if (text[0] != '{' || !scanner.object(0, true)) {
-    const std::string_view rest = text.substr(std::min(scanner.position(), text.size()));
-    if (rest.empty() && !at_end) return 0;
-    if (rest.empty()) return refuse("The file ends in the middle of this record. Remove it, or copy the file again.");
-    return refuse("It is not a whole JSON object; reading stopped at ", in_quotes(rest.substr(0, 1)),
-                  ". Correct the record or remove it.");
+  if (text[0] != '{') return stopped(JsonScanner(text), text, at_end);
+  JsonScanner scanner(text);
+  const bool is_whole = scanner.record_object();
+  const std::size_t length = scanner.position();
+  // The file's first object tells its form. Pages of an export may follow one another, each in its wrapper.
+  if (!in_list_ && (builder.empty() || is_wrapped_)) {
+    // A request may list its own parts, with counts for each; it is no wrapper if more like it follow.
+    const bool may_be_request = !is_wrapped_ && length < kLargestWithParts;
+    const bool more_follow = is_whole && scanner.next() != '\0';
+    if (may_be_request && scanner.at_end() && !at_end) return 0;
+    const bool is_request = may_be_request && more_follow && has_counts(scanner.record());
+    if (const auto wrapper = is_request ? std::nullopt : find_wrapper(text)) {
+      in_list_ = is_wrapped_ = true;
+      open_wrappers_ = wrapper->objects;
+      return wrapper->length;
+    }
   }
+  if (!is_whole) return stopped(scanner, text, at_end);
   if (const Cell* cell = scanner.contradicted()) {
     return refuse_cell(*cell, "The record gives another value for it too. Keep one of them.");
   }
-  KVCALC_TRY(builder.add(scanner.record()));
+  const Record& record = scanner.record();
+  if (record[Field::kInput].text.starts_with('[') && record[Field::kOutput].text.starts_with('[')) {
+    KVCALC_TRY(add_parallel_lists(record, builder));
+  } else if (!is_wrapped_ || in_list_ || has_counts(record)) {  // else it is an empty page
+    KVCALC_TRY(builder.add(record));
+  }
+  return length;
+}
+
+// What follows the list in its wrapper, such as "total": 3, a member at a time.
+Result<std::size_t> JsonRecords::take_wrapper_end(std::string_view text, bool at_end) {
+  if (text[0] == '}') {
+    --open_wrappers_;
+    return 1;
+  }
+  JsonScanner scanner(text);
+  std::string_view name;
+  std::string_view value;
+  if (!scanner.key(name) || !scanner.value(value) || scanner.at_end()) return stopped(scanner, text, at_end);
+  if (find_wrapper(cat("{", text.substr(0, scanner.position())))) {
+    return refuse(in_quotes(name), " is a second list of requests. Keep one of them, or join them.");
+  }
   return scanner.position();
 }
 

@@ -1,5 +1,5 @@
-// Requests as JSON objects: one a line, spread over lines, or in one array. The fields may be nested, as
-// in {"usage": {…}}. This scans in place, since building a document for each line takes five times as long.
+// Requests as JSON objects: one a line, spread over lines, in one list, or in a list under some key, as in
+// {"data": […]}. The fields may be nested, as in {"usage": {…}}, or be lists with an item for each request.
 #pragma once
 
 #include <cstddef>
@@ -13,10 +13,14 @@ class JsonRecords {
  public:
   // Takes the next record, or what lies between two, and returns its length: 0 if more text is needed.
   Result<std::size_t> take(std::string_view text, bool at_end, TraceBuilder& builder);
-  [[nodiscard]] bool is_in_array() const { return in_array_; }
+  [[nodiscard]] bool is_open() const { return in_list_ || open_wrappers_ > 0; }
 
  private:
-  bool in_array_ = false;
+  Result<std::size_t> take_wrapper_end(std::string_view text, bool at_end);
+
+  bool in_list_ = false;
+  std::size_t open_wrappers_ = 0;  // objects around the list of requests
+  bool is_wrapped_ = false;
 };
 
 }  // namespace kvcalc::traffic

@@ -10,6 +10,7 @@ namespace kvcalc::traffic {
 namespace {
 
 constexpr int kStepsOfRange = 20;
+constexpr std::int64_t kMostTurnGroups = 10;
 constexpr std::size_t kMostItems = 10;
 constexpr double kRequestsOfMix = 1'000'000;  // enough for the smallest share to count
 
@@ -28,6 +29,35 @@ std::vector<std::string_view> split_items(std::string_view text) {
   }
   items.push_back(text.substr(start));
   return items;
+}
+
+double mean_of(const Lengths& lengths) {
+  double mean = 0;
+  for (const Lengths::Value& value : lengths.values) mean += value.tokens * value.share;
+  return mean;
+}
+
+// To a session's history: its own part of the prompt, and the output.
+double added_by_turn(const Lengths& prompts, const Lengths& outputs, Count shared_prefix) {
+  return mean_of(prompts) - shared_prefix.real() + mean_of(outputs);
+}
+
+struct EarlierTurns {
+  double turns;
+  double share;  // of the requests
+};
+
+// A long session's turns are taken in groups, each by its middle.
+std::vector<EarlierTurns> earlier_turns(Count turns) {
+  const std::int64_t all = turns.value();
+  const std::int64_t groups = std::min(all, kMostTurnGroups);
+  std::vector<EarlierTurns> earlier;
+  for (std::int64_t group = 0; group < groups; ++group) {
+    const std::int64_t first = all * group / groups;
+    const std::int64_t end = all * (group + 1) / groups;
+    earlier.push_back({static_cast<double>(first + end - 1) / 2, static_cast<double>(end - first) / turns.real()});
+  }
+  return earlier;
 }
 
 }  // namespace
@@ -64,19 +94,29 @@ Result<Lengths> read_lengths(std::string_view setting, std::string_view text) {
   return lengths;
 }
 
-Summary summarise_mix(const Lengths& prompts, const Lengths& outputs, Count shared_prefix) {
-  Summary summary{.shared_prefix = shared_prefix};
+Summary summarise_mix(const Lengths& prompts, const Lengths& outputs, Count shared_prefix, Sessions sessions) {
+  Summary summary{.shared_prefix = shared_prefix, .sessions = sessions};
+  const double each_turn = added_by_turn(prompts, outputs, shared_prefix);
   double share = 0;
-  for (const auto& prompt : prompts.values) {
-    for (const auto& output : outputs.values) {
-      share += prompt.share * output.share;
-      const auto requests = static_cast<std::uint32_t>(std::llround(share * kRequestsOfMix) - summary.requests.value());
-      summary.classes.push_back({requests, prompt.tokens, output.tokens});
-      summary.count_in(summary.classes.back());
+  for (const EarlierTurns& earlier : earlier_turns(sessions.turns)) {
+    const auto history = static_cast<std::uint32_t>(std::llround(earlier.turns * each_turn));
+    for (const auto& prompt : prompts.values) {
+      for (const auto& output : outputs.values) {
+        share += earlier.share * prompt.share * output.share;
+        const auto requests =
+            static_cast<std::uint32_t>(std::llround(share * kRequestsOfMix) - summary.requests.value());
+        if (requests == 0) continue;
+        summary.classes.push_back({requests, history + prompt.tokens, output.tokens, history});
+        summary.count_in(summary.classes.back());
+      }
     }
   }
-  summary.longest = Count(prompts.longest) + outputs.longest;
+  summary.longest = longest_prompt(prompts, outputs, shared_prefix, sessions.turns) + outputs.longest;
   return summary;
+}
+
+Count longest_prompt(const Lengths& prompts, const Lengths& outputs, Count shared_prefix, Count turns) {
+  return scaled(turns - 1, added_by_turn(prompts, outputs, shared_prefix)) + prompts.longest;
 }
 
 }  // namespace kvcalc::traffic

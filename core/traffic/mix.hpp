@@ -22,6 +22,8 @@ struct Lengths {
 // One length (2k), an even spread (500-8k), or several of these with their shares (1k:80%,16k-32k:20%).
 Result<Lengths> read_lengths(std::string_view setting, std::string_view text);
 
-Summary summarise_mix(const Lengths& prompts, const Lengths& outputs, Count shared_prefix);
+// In a session, a turn's prompt is one of `prompts` and the history: earlier turns of mean length, with their outputs.
+Summary summarise_mix(const Lengths& prompts, const Lengths& outputs, Count shared_prefix, Sessions sessions = {});
+Count longest_prompt(const Lengths& prompts, const Lengths& outputs, Count shared_prefix, Count turns);
 
 }  // namespace kvcalc::traffic

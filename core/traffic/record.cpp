@@ -31,6 +31,9 @@ constexpr Spelling kSpellings[] = {
     {"promptlen", Field::kInput},
     {"inputlen", Field::kInput},
     {"outputlen", Field::kOutput},
+    {"inputlens", Field::kInput},
+    {"outputlens", Field::kOutput},
+    {"promptlens", Field::kInput},
     {"blocksize", Field::kBlockSize},
     {"cachereadinputtokens", Field::kCacheRead},
     {"cachecreationinputtokens", Field::kCacheWrite},
@@ -38,8 +41,15 @@ constexpr Spelling kSpellings[] = {
 };
 
 // The surest first.
-constexpr std::string_view kTimeWords[] = {"arrivaltime", "arrivedat", "arrival", "timestamp", "starttime", "createdat",
-                                           "created",     "datetime",  "ts",      "date",      "time"};
+constexpr Spelling kTimeSpellings[] = {
+    {"arrivaltime", Field::kTime}, {"arrivaltimes", Field::kTime}, {"timestamps", Field::kTime},
+    {"starttimes", Field::kTime},  {"arrivedat", Field::kTime},    {"arrival", Field::kTime},
+    {"timestamp", Field::kTime},   {"starttime", Field::kTime},    {"createdat", Field::kTime},
+    {"created", Field::kTime},     {"datetime", Field::kTime},     {"ts", Field::kTime},
+    {"arrivaldate", Field::kDate}, {"startdate", Field::kDate},    {"requestdate", Field::kDate},
+    {"date", Field::kDate},        {"day", Field::kDate},          {"timeofday", Field::kClock},
+    {"time", Field::kClock},
+};
 
 struct TimeUnit {
   std::string_view suffix;
@@ -54,11 +64,11 @@ std::optional<Name> recognise_word(std::string_view word) {
     if (spelling.word == word) return Name{.field = spelling.field, .word = spelling.word};
   }
   int rank = 0;
-  for (const std::string_view time : kTimeWords) {
+  for (const auto& [time, field] : kTimeSpellings) {
     ++rank;
     if (!word.starts_with(time)) continue;
     for (const TimeUnit& unit : kTimeUnits) {
-      if (word.substr(time.size()) == unit.suffix) return Name{Field::kTime, rank, time, unit.seconds};
+      if (word.substr(time.size()) == unit.suffix) return Name{field, rank, time, unit.seconds};
     }
   }
   return std::nullopt;

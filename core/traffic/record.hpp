@@ -15,13 +15,17 @@ enum class Field : std::uint8_t {
   kInput,
   kOutput,
   kTime,
+  kDate,  // "date" and "time" may each be the whole time of arrival, or its two halves
+  kClock,
   kHashIds,
   kBlockSize,
   kCacheRead,  // Anthropic's usage counts these two apart from input_tokens
   kCacheWrite,
   kRequests,  // a usage export's row may sum many requests
 };
-inline constexpr std::size_t kFields = 8;
+inline constexpr std::size_t kFields = 10;
+
+inline bool is_time(Field field) { return field == Field::kTime || field == Field::kDate || field == Field::kClock; }
 
 struct Name {
   Field field = Field::kInput;

@@ -105,7 +105,7 @@ MeanBytes mean_bytes(const Summary& summary, const Server& server) {
   MeanBytes sums;
   double steps = 0;
   const std::int64_t half_page = server.page_tokens / 2;
-  for (const auto& [requests, input, output] : summary.classes) {
+  for (const auto& [requests, input, output, _] : summary.classes) {
     const std::int64_t own_steps = steps_of({.output = output});
     const std::int64_t last = input + own_steps;
     sums.used += requests * server.cache_bytes.sum(input, last);

@@ -1,5 +1,7 @@
 #include "traffic/source.hpp"
 
+#include <algorithm>
+
 #include "traffic/mix.hpp"
 #include "traffic/record.hpp"
 
@@ -10,26 +12,42 @@ constexpr std::string_view kPresetTable =
 #include "data/workloads.tsv.inc"
     ;
 
-Result<Source> typed_mix(const TrafficOptions& options) {
+constexpr Count kUsualPrompt = 1024;
+constexpr Count kUsualOutput = 256;
+constexpr Count kOutputsInContext = 4;  // an output that is not given takes at most a quarter
+
+Result<Lengths> lengths_or(std::string_view setting, std::string_view typed, Count otherwise) {
+  return read_lengths(setting, typed.empty() ? digits(std::clamp<Count>(otherwise, 1, kMaxRequestTokens)) : typed);
+}
+
+}  // namespace
+
+Result<Source> typed_mix(const TrafficOptions& options, Count context) {
   if (!options.workload.empty()) {
-    return refuse_setting("workload",
-                          "A trace has lengths of its own. Leave out either it, or prompt, output and shared-prefix.");
+    return refuse_setting(
+        "workload", "A trace has lengths of its own. Leave out either it, or prompt, output, shared-prefix and turns.");
   }
-  if (options.prompt.empty() || options.output.empty()) {
-    return refuse_setting(options.prompt.empty() ? "prompt" : "output",
-                          "A typed mix needs both prompt and output lengths, such as 500-4k and 300.");
+  // What is not given is chosen so that a session's last turn fills the context, where there is one.
+  const Count shared = options.shared_prefix;
+  const Count turn = shared + ((context - shared) / options.turns);
+  Lengths prompts = KVCALC_TRY(lengths_or("prompt", options.prompt, shared + kUsualPrompt));
+  const Count left = options.prompt.empty() ? (turn - shared) / kOutputsInContext : turn - prompts.longest;
+  const Lengths outputs =
+      KVCALC_TRY(lengths_or("output", options.output, left > 0 ? std::min(left, kUsualOutput) : kUsualOutput));
+  if (options.prompt.empty() && turn > shared + outputs.longest) {
+    prompts = KVCALC_TRY(lengths_or("prompt", "", turn - outputs.longest));
   }
-  const Lengths prompts = KVCALC_TRY(read_lengths("prompt", options.prompt));
-  const Lengths outputs = KVCALC_TRY(read_lengths("output", options.output));
-  if (options.shared_prefix > prompts.shortest) {
+  if (shared > prompts.shortest) {
     return refuse_setting(
         "shared-prefix", "The shared system prompt is part of every prompt, so it cannot be longer than the shortest, ",
         plural(prompts.shortest, "token"), ". Count it into the prompt lengths.");
   }
-  return Source{.summary = summarise_mix(prompts, outputs, options.shared_prefix)};
+  if (longest_prompt(prompts, outputs, shared, options.turns) > kMaxRequestTokens) {
+    return refuse_setting("turns", "The last turn's prompt is over ", Count(kMaxRequestTokens),
+                          " tokens, which is the limit. Use fewer or shorter turns.");
+  }
+  return Source{.summary = summarise_mix(prompts, outputs, shared, {options.turns, options.turn_gap})};
 }
-
-}  // namespace
 
 std::vector<Preset> presets() {
   std::vector<Preset> all;
@@ -40,8 +58,8 @@ std::vector<Preset> presets() {
   return all;
 }
 
-Result<Source> find_source(const TrafficOptions& options, const LoadedTrace* loaded) {
-  if (!options.prompt.empty() || !options.output.empty() || options.shared_prefix > 0) return typed_mix(options);
+Result<Source> find_source(const TrafficOptions& options, Count context, const LoadedTrace* loaded) {
+  if (options.types_a_mix()) return typed_mix(options, context);
   const std::string_view named = options.workload;
   if (loaded != nullptr && named == summary_text(loaded->summary))
     return Source{Source::Kind::kTrace, loaded->summary, loaded};

@@ -27,7 +27,10 @@ struct Source {
   Preset preset;
 };
 
+// A prompt or output that is not given is taken from `context`, or is a usual length if that is 0.
+Result<Source> typed_mix(const TrafficOptions& options, Count context);
+
 // `loaded` is used when the settings hold its summary, so the same settings make a link that stands without it.
-Result<Source> find_source(const TrafficOptions& options, const LoadedTrace* loaded);
+Result<Source> find_source(const TrafficOptions& options, Count context, const LoadedTrace* loaded);
 
 }  // namespace kvcalc::traffic

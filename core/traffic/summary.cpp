@@ -92,7 +92,7 @@ std::vector<double> measure_bursts(std::span<const Request> requests, double per
 
 void add_arrivals(Summary& summary, const Trace& trace) {
   const double span = trace.requests.back().arrival;
-  if (trace.timing == Timing::kSeconds) summary.seconds = span;
+  if (trace.timing == Timing::kSeconds) summary.seconds = std::round(span * kTimeScale) / kTimeScale;
   summary.arrivals.resize(std::min(kPeriods, trace.requests.size()));
   const double periods_a_second = static_cast<double>(summary.arrivals.size()) / span;
   for (const Request& request : trace.requests) {
@@ -116,7 +116,9 @@ void add_curves(LoadedTrace& loaded) {
     return slots;
   };
   const auto fill = [&](HitCurve& curve, const Hits& hits) {
-    for (const auto tokens : hits) curve.rates.push_back(static_cast<double>(tokens) / summary.input_tokens.real());
+    for (const auto tokens : hits)
+      curve.rates.push_back(std::round(static_cast<double>(tokens) / summary.input_tokens.real() * kRateScale) /
+                            kRateScale);
   };
   fill(summary.lru, lru_hits(trace, reuses, sizes(summary.lru, 64)));
   fill(summary.fifo, fifo_hits(trace, sizes(summary.fifo, kComparedSizes)));
@@ -143,6 +145,7 @@ void Summary::count_in(const LengthClass& lengths) {
   requests += lengths.requests;
   input_tokens += Count(lengths.input) * lengths.requests;
   output_tokens += output;
+  sessions.history_tokens += Count(lengths.history) * lengths.requests;
   longest = std::max(longest, Count(lengths.input) + lengths.output);
   if (output == 0) return;
   const double resident = lengths.input + ((lengths.output + 1.0) / 2);

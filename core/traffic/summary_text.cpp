@@ -15,7 +15,6 @@ using Numbers = std::vector<std::int64_t>;
 enum Part { kVersion, kTotals, kClasses, kArrivals, kBursts, kLru, kFifo, kOptimal, kParts };
 constexpr std::size_t kTotalsCount = 8;
 constexpr std::size_t kMostNumbers = 600;
-constexpr double kRateScale = 10'000;
 constexpr double kBurstScale = 100;
 
 constexpr std::string_view kNone = "n";  // a part without numbers
@@ -57,7 +56,7 @@ std::optional<Summary> read_parts(std::span<const std::string_view> texts) {
                   .output_tokens = totals[2],
                   .longest = totals[3],
                   .mean_resident_tokens = static_cast<double>(totals[4]) / 100,
-                  .seconds = static_cast<double>(totals[5]) / 1000,
+                  .seconds = static_cast<double>(totals[5]) / kTimeScale,
                   .shared_prefix = totals[6],
                   .largest_cache = totals[7]};
   const auto narrow = [](std::int64_t number) { return static_cast<std::uint32_t>(number); };
@@ -102,7 +101,7 @@ std::string summary_text(const Summary& summary) {
                           summary.output_tokens.value(),
                           summary.longest.value(),
                           std::llround(summary.mean_resident_tokens * 100),
-                          std::llround(summary.seconds * 1000),
+                          std::llround(summary.seconds * kTimeScale),
                           summary.shared_prefix.value(),
                           summary.largest_cache.value()};
   std::string text = "1";

@@ -113,7 +113,7 @@ Result<TimeText> read_time(const Cell& cell) {
 
   Scanner text{cell.text};
   TimeText time{TimeForm::kTimeOfDay};
-  const bool clock_only = cell.text.find(':') <= 2;
+  const bool clock_only = is_time_of_day(cell.text);
   if (!clock_only) read_date(text, time);
   text.skip("T, ");
   if (clock_only || !text.rest.empty()) time.value = read_clock(text, clock_only);

@@ -21,6 +21,9 @@ struct TimeText {
   std::uint32_t date = 0;  // year << 16 | month << 8 | day; a slashed date's two numbers stay as written
 };
 
+// 9:05 or 23:59:00, with no date before it.
+inline bool is_time_of_day(std::string_view text) { return text.find(':') <= 2; }
+
 Result<TimeText> read_time(const Cell& cell);
 
 }  // namespace kvcalc::traffic

@@ -41,7 +41,7 @@ Result<> TraceBuilder::add(const Record& record) {
     request.input += KVCALC_TRY(optional_count(record, Field::kCacheWrite));
     if (request.input > kMaxRequestTokens) return refuse("Its prompt is over ", Count(kMaxRequestTokens), " tokens.");
   }
-  request.arrival = KVCALC_TRY(arrivals_.add(record[Field::kTime]));
+  request.arrival = KVCALC_TRY(arrivals_.add(record));
   if (record[Field::kHashIds].present) request.prompt = KVCALC_TRY(add_prompt(record, request.input));
   mooncake_names_ = input.name.word == "inputlength";
   trace_.requests.push_back(request);

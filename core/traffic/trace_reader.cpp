@@ -12,7 +12,7 @@ Result<> check_is_text(std::string_view start) {
   if (start.starts_with("\x1F\x8B")) return refuse("The trace is compressed with gzip. Unpack it first.");
   if (start.starts_with("PK\x03\x04")) return refuse("The trace is a workbook or a zip archive. Save it as CSV.");
   if (start.starts_with("PAR1")) return refuse("The trace is a Parquet file. Export it as CSV or JSON Lines.");
-  if (start.substr(0, 4).contains('\0')) return refuse("The trace is UTF-16 or not text. Save it as CSV in UTF-8.");
+  if (start.substr(0, 4).contains('\0')) return refuse("The trace is not text in UTF-8. Save it as CSV in UTF-8.");
   return {};
 }
 
@@ -71,7 +71,7 @@ Result<> TraceReader::drain(bool at_end) {
 Result<Trace> TraceReader::finish() && {
   KVCALC_TRY(drain(true));
   KVCALC_TRY(csv_.check_header(true));
-  if (json_.is_in_array()) return refuse("The trace ends before its list is closed. Was the file cut short?");
+  if (json_.is_open()) return refuse("The trace ends before its list is closed. Was the file cut short?");
   return std::move(builder_).finish();
 }
 

@@ -122,7 +122,6 @@ test("each public trace is credited, and settings that contradict each other are
     assert.ok(report.notes.some(({ text }) => /Source: .* et al\./.test(text)));
     assert.match(csv, /^held,,typical,\d+$/m);
   }
-  await assert.rejects(data({ prompt: "2k" }), { subject: "output" });
   await assert.rejects(data({ prompt: "2k", output: 1 }, TRACE), { subject: "workload" });
   await assert.rejects(data({ prompt: "100-2k", output: 1, "shared-prefix": 200 }), { subject: "shared-prefix" });
 });

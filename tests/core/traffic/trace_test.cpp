@@ -60,6 +60,31 @@ TEST_CASE("a trace reads the same however it was saved") {
                {"created": 1700000002.5, "usage": {"prompt_tokens": 7, "completion_tokens": 0}}])",
            R"({"ts":1700000000000,"usage":{"input_tokens":200,"cache_read_input_tokens":1000,"output_tokens":30}}
               {"ts":1700000002500,"usage":{"input_tokens":7,"cache_read_input_tokens":null,"output_tokens":0}})",
+           "date,time,prompt_tokens,completion_tokens\n2024-01-30,23:59:59,1200,30\n2024-01-31,00:00:01.5,7,0\n",
+           "Time;Day;input_tokens;output_tokens\n11:59:59 PM;30.01.2024 00:00;1200;30\n12:00:01,5 AM;31.01.2024 "
+           "00:00;7;0",
+           "start_date,start_time,input_tokens,output_tokens\n2024-01-30,23:59:59,1200,30\n2024-01-31,0:00:01.5,7,0",
+           "day,time,input_tokens,output_tokens\nMon,10:00:00,1200,30\nMon,10:00:02.5,7,0",
+           "date,time,input_tokens,output_tokens\n2023-11-14,1700000000,1200,30\n2023-11-14,1700000002.5,7,0",
+           "date,time,input_tokens,output_tokens\n2023-11-14 10:00:00,0.9,1200,30\n2023-11-14 10:00:02.5,0.4,7,0",
+           R"({"date": "2024-01-30", "time": "23:59:59", "input_tokens": 1200, "output_tokens": 30}
+              {"time": "00:00:01.5", "date": "2024-01-31", "input_tokens": 7, "output_tokens": 0})",
+           "## Log\n\n| ts_s | note | **input_tokens** | output_tokens |\n|--:|:-|---|---|\n| 0 | a \\| b | 1200 | 30 "
+           "|\n"
+           "| 2.5 | | 7 | 0 |\n",
+           " ts_s | input_tokens | output_tokens \n------+----+----\n    0 | 1200 |  30\n  2.5 |    7 |   0\n(2 "
+           "rows)\n\n",
+           "+--+--+\n| ts_s | input_tokens | output_tokens |\n+--+--+\n| 0 | 1200 | 30 |\n| 2.5 | 7 | 0 |\n+--+--+\n"
+           "2 rows in set (0.00 sec)\n",
+           R"({"sum": {"input_tokens": 1207, "output_tokens": 30}, "tags": [{"a": 1}], "result": {"rows": [
+                 {"ts_s": 0, "input_tokens": 1200, "output_tokens": 30},
+                 {"ts_s": 2.5, "usage": {"input_tokens": 7, "output_tokens": 0}}], "more": false}, "total": 1234})",
+           R"({"ts_s": 0, "usage": {"parts": [{"input_tokens": 9, "output_tokens": 9}], "input_tokens": 1200,
+               "output_tokens": 30}} {"ts_s": 2.5, "usage": {"input_tokens": 7, "output_tokens": 0}})",
+           R"({"data": [{"ts_s": 0, "input_tokens": 1200, "output_tokens": 30}], "page": 1}
+              {"data": [{"ts_s": 2.5, "input_tokens": 7, "output_tokens": 0}], "page": 2} {"data": [], "page": 3})",
+           R"({"date": "20240130-101500", "input_lens": [1200, 7], "ttfts": [0.1, 0.2], "output_lens": [30, 0],
+               "arrival_s": [0, 2.5], "hash_ids": [[0, 1, 2], [0]]})",
        }) {
     CAPTURE(text);
     CHECK(described(text) == "1200+30@0.0 7+0@2.5");
@@ -108,6 +133,8 @@ TEST_CASE("a bad row is refused with its line and the cause") {
       {json + "{\"input_length\": 5, \"hash_ids\": [1,\n" + json, "not a whole JSON object"},
       {json + R"({"input_length": null, "output_length": 1})", "whole number"},
       {json + R"({"data": [{"input_length": 5, "output_length": 1}]})", "no count of prompt tokens"},
+      {json + R"({"input_lens": [5, 6], "output_lens": [1]})", "only 1 item"},
+      {json + R"({"input_lens": [5, -6], "output_lens": [1, 1]})", "item 2"},
       {json + R"({"input_tokens": 5, "prompt_tokens": 6, "output_tokens": 1})", "another value"},
       {json + R"({"input_tokens": 5, "output_tokens": 1, "num_model_requests": 40})", "several requests"},
       {json + R"({"input_length": 5, "output_length": 1, "hash_ids": [1, 2, 3]})", "block size"},
@@ -125,8 +152,13 @@ TEST_CASE("a file that is no trace says what it is") {
   CHECK_THAT(described("Report\ninput_tokens,latency\n1,2\n"), ContainsSubstring("no column for output"));
   CHECK_THAT(described("input_tokens,output_tokens\n1,2\n3,4\n5,6\n9,12"), ContainsSubstring("totals row"));
   CHECK_THAT(described("[{\"input_tokens\":1,\"output_tokens\":1},"), ContainsSubstring("cut short"));
+  const std::string list = R"([{"input_tokens":1,"output_tokens":1}])";
+  CHECK_THAT(described("{\"data\":" + list), ContainsSubstring("cut short"));
+  CHECK_THAT(described("{\"a\":" + list + ",\"b\":" + list + "}"), ContainsSubstring("second list"));
+  CHECK_THAT(described("|id|input_tokens|output_tokens|\n|-|-|-|\n|a|1|2|\n|Total|1|2|"),
+             ContainsSubstring("no request"));
   CHECK_THAT(described("\x1F\x8B\x08 …"), ContainsSubstring("gzip"));
-  CHECK_THAT(described(std::string("\xFF\xFEi\0n\0", 6)), ContainsSubstring("UTF-16"));
+  CHECK_THAT(described(std::string("\xFF\xFEi\0n\0", 6)), ContainsSubstring("UTF-8"));
   CHECK_THAT(read("{\"a\":\"" + std::string(kLongestRecord + 1, 'x')).error().message, ContainsSubstring("16 MB"));
 }
 
