@@ -41,7 +41,13 @@ Json Report::finish() && {
 Table::Table(std::string_view id, std::string_view title) : block_(start_block("table", id, title)) {}
 
 Table& Table::column(std::string_view label, bool numeric, std::string_view detail) {
-  columns_.push(Json::object({{"label", label}, {"numeric", numeric}, {"detail", detail}}));
+  columns_.push_back(Json::object({{"label", label}, {"numeric", numeric}, {"detail", detail}}));
+  return *this;
+}
+
+Table& Table::sorts(const Settings& apply, std::string_view order) {
+  columns_.back().set("apply", apply.to_json());
+  if (!order.empty()) columns_.back().set("order", order);
   return *this;
 }
 
@@ -68,7 +74,9 @@ void Table::pair(std::string_view label, std::string_view value, std::string_vie
 
 Json Table::finish(std::string_view footnote) && {
   end_row();
-  return std::move(block_.set("columns", std::move(columns_)).set("rows", std::move(rows_)).set("footnote", footnote));
+  Json columns = Json::array();
+  for (Json& column : columns_) columns.push(std::move(column));
+  return std::move(block_.set("columns", std::move(columns)).set("rows", std::move(rows_)).set("footnote", footnote));
 }
 
 Bars::Bars(std::string_view id, std::string_view title) : block_(start_block("bars", id, title)) {}
@@ -84,6 +92,16 @@ Bars& Bars::segment(std::string_view tone, double size, std::string_view label, 
     if (entry["label"].text() == label) return *this;
   }
   if (!label.empty()) key_.push(Json::object({{"tone", tone}, {"label", label}, {"text", text}}));
+  return *this;
+}
+
+Bars& Bars::apply(const Settings& changes) {
+  rows_.back().fields.set("apply", changes.to_json());
+  return *this;
+}
+
+Bars& Bars::fold(std::string_view title) {
+  block_.set("fold", Json::object({{"title", title}, {"from", count_of(rows_)}}));
   return *this;
 }
 

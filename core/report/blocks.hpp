@@ -37,6 +37,8 @@ class Table {
  public:
   Table(std::string_view id, std::string_view title);
   Table& column(std::string_view label, bool numeric = true, std::string_view detail = "");
+  // Makes the last column's heading a button. `order` is "ascending" or "descending" if the rows follow it, else "".
+  Table& sorts(const Settings& apply, std::string_view order);
   Table& row(std::string_view group = "");  // rows of one group stand under its name
 
   // Returns the cell, for its optional fields: "detail" (a second, smaller line), "mark" ("fits", "tight", "short",
@@ -51,7 +53,7 @@ class Table {
   void end_row();
 
   Json block_;
-  Json columns_ = Json::array();
+  std::vector<Json> columns_;
   Json rows_ = Json::array();
   std::string group_;
   std::vector<Json> cells_;
@@ -66,6 +68,9 @@ class Bars {
   // Tones: "weights", "runtime", "cache", "unused", "over", or a series "0" to "7".
   // A segment with a label is listed in the key under the bars, once.
   Bars& segment(std::string_view tone, double size, std::string_view label = "", std::string_view text = "");
+
+  Bars& apply(const Settings& changes);  // what a click on the last row sets
+  Bars& fold(std::string_view title);    // the rows that follow are shown when the reader opens this
 
   Bars& limit(double size, std::string_view label);  // a line across all rows
 

@@ -70,7 +70,8 @@ Result<std::vector<LinkField>> read_link(std::string_view link) {
     } else if (bare) {
       has_bare_word |= !name.empty();
     } else {
-      has_model |= has_word("model config command command.z", name);
+      // Plan alone has an answer without a model: what the hardware can run.
+      has_model |= has_word("model config command command.z", name) || (name == "view" && value == "plan");
       fields.push_back({name, unescaped(value)});
     }
   }

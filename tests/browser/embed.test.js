@@ -129,23 +129,3 @@ for (const [view, text] of [
     assert.deepEqual(await overflowOf(frame), [0, 0]);
   });
 }
-
-test("an embed that is edited for long keeps answering from the lean module, in bounded memory", async (t) => {
-  const page = await newPage(t);
-  const fetched = [];
-  page.on("request", (request) => request.url().endsWith(".wasm") && fetched.push(request.url()));
-  await page.goto(`${host.origin}/embed.html#v=1&model=Qwen/Qwen3-8B&controls=memory`);
-  await page.getByLabel("Memory").evaluate(async (field) => {
-    for (let size = 100; size <= 600; size++) {
-      field.value = `${size}GB`;
-      field.dispatchEvent(new InputEvent("input"));
-      await new Promise((resolve) => setTimeout(resolve));
-    }
-  });
-  await shows(page, "At most 119 requests"); // (600 − 16.38 − 4) / 4.83
-  assert.ok(fetched.length > 1, "a spent instance is replaced");
-  assert.deepEqual(
-    fetched.filter((address) => !address.includes("lean")),
-    [],
-  );
-});

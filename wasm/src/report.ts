@@ -24,14 +24,24 @@ export interface Cell {
 export interface TableBlock extends BlockBase {
   type: "table";
   /** None for a table of labels and values. */
-  columns: { label: string; numeric: boolean; detail: string }[];
+  columns: { label: string; numeric: boolean; detail: string; apply?: Changes; order?: "ascending" | "descending" }[];
   rows: { group: string; cells: Cell[] }[];
   footnote: string;
 }
 
+export interface BarRow {
+  label: string;
+  text: string;
+  detail: string;
+  segments: { tone: string; start: number; width: number }[];
+  apply?: Changes;
+}
+
 export interface BarsBlock extends BlockBase {
   type: "bars";
-  rows: { label: string; text: string; detail: string; segments: { tone: string; start: number; width: number }[] }[];
+  rows: BarRow[];
+  /** The rows from this one on are shown only when the reader asks. */
+  fold?: { title: string; from: number };
   key: { tone: string; label: string; text: string }[];
   limit?: { at: number; label: string };
 }
@@ -64,6 +74,7 @@ export interface StepsBlock extends BlockBase {
 export interface CodeBlock extends BlockBase {
   type: "code";
   code: string;
+  language?: "diff";
 }
 
 export interface ActionsBlock extends BlockBase {
@@ -85,6 +96,9 @@ export interface Report {
   blocks: Block[];
   notes: Note[];
 }
+
+/** A count that may not fit is marked as rough, in every format. */
+export const figureOf = ({ text, mark }: Cell): string => (mark === "tight" ? `≈${text}` : text);
 
 export const ORIGINS: Record<Source["origin"], string> = {
   file: "config",

@@ -26,6 +26,8 @@ class KvCalc extends HTMLElement {
 
     const resize = ({ source: sender, data }: MessageEvent): void => {
       if (sender !== frame.contentWindow || data?.kvcalc !== "height") return;
+      // The author's own table says more than an error would.
+      if (data.failed && fallback.isConnected && this.innerHTML.trim()) return;
       frame.style.height = `${Math.min(Number(data.height), TALLEST)}px`;
       frame.inert = false;
       fallback.remove();

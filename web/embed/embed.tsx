@@ -1,16 +1,17 @@
 // One view for an article's readers, with the controls and parts that its author chose.
 import type { JSX } from "preact";
-import { useEffect } from "preact/hooks";
-import type { Report } from "../../wasm/src/report.js";
+import type { Changes, Report } from "../../wasm/src/report.js";
 import { Field } from "../inputs/field.js";
 import { DEFAULT_CONTEXTS } from "../inputs/grid-inputs.js";
-import { ModelSearch, nameOf } from "../inputs/model-search.js";
-import { Brand } from "../page/brand.js";
+import { ModelSearch } from "../inputs/model-search.js";
+import { Brand } from "../report/brand.js";
 import { Result } from "../report/result.js";
 import { downloadCsv } from "../share/download.js";
 import { listed } from "../state/listed.js";
+import { nameOf } from "../state/models.js";
 import type { Store } from "../state/store.js";
 import { colourScheme } from "../state/theme.js";
+import { loadedViews } from "../views/views.js";
 
 /** The sentence and the notes always stay: no embed shows a number without what it rests on. */
 export function partsShown(report: Report, show: string | undefined): Report {
@@ -20,10 +21,6 @@ export function partsShown(report: Report, show: string | undefined): Report {
 
 function Controls({ store }: { store: Store }): JSX.Element | null {
   const names = [...new Set(listed(store.settings.controls))];
-  const unlisted = names.some(
-    (name) => name !== "model" && !store.catalog.settings.some((setting) => setting.name === name),
-  );
-  useEffect(() => void (unlisted && store.loadAllSettings()), [unlisted]);
   if (!names.length) return null;
   const hasColumns = store.viewName === "capacity" || store.viewName === "model";
   return (
@@ -36,7 +33,7 @@ function Controls({ store }: { store: Store }): JSX.Element | null {
               label="Model"
               value={nameOf(store.models[0] ?? "")}
               presets={store.catalog.presets}
-              onPick={(id) => store.setModels(store.models.toSpliced(0, 1, id))}
+              onPick={(id) => store.set({}, store.models.toSpliced(0, 1, id))}
             />
           </div>
         ) : (
@@ -52,14 +49,44 @@ function Controls({ store }: { store: Store }): JSX.Element | null {
   );
 }
 
-export function Embed({ store, fullPage }: { store: Store; fullPage: string }): JSX.Element {
+/** These only choose what to look at. */
+const ALWAYS_OPEN = ["cell", "sort"];
+
+/** Readers change only what the author opened to them. */
+function mayApply(store: Store, changes: Changes): boolean {
+  const open = [...ALWAYS_OPEN, ...listed(store.settings.controls)];
+  const fallbackOf = (name: string): string | undefined =>
+    store.catalog.settings.find((setting) => setting.name === name)?.fallback;
+  return Object.entries(changes).every(
+    ([name, value]) => open.includes(name) || (value || fallbackOf(name)) === (store.value(name) || fallbackOf(name)),
+  );
+}
+
+interface Props {
+  store: Store;
+  fullPage: string;
+  /** Goes back to what the author set. */
+  onReset?(): void;
+}
+
+export function Embed({ store, fullPage, onReset }: Props): JSX.Element {
   const { answer, settings } = store;
   return (
     <div class="embed" style={{ colorScheme: colourScheme(settings.theme) }}>
       <Controls store={store} />
-      <Result store={store} report={answer && partsShown(answer.report, settings.show)} />
+      <Result
+        store={store}
+        report={answer && partsShown(answer.report, settings.show)}
+        Chart={loadedViews[store.viewName]?.Chart}
+        mayApply={(changes) => mayApply(store, changes)}
+      />
       <div class="credit">
         <Brand />
+        {onReset && store.isEdited && (
+          <button type="button" onClick={onReset}>
+            Reset
+          </button>
+        )}
         {answer && !store.error && (
           <button type="button" aria-label="Download CSV" onClick={() => downloadCsv(store)}>
             CSV

@@ -1,19 +1,22 @@
 // The guide's text. Its embeds, and the static tables inside them, are worked out at build time.
 import type { JSX } from "preact";
 import { renderToString } from "preact-render-to-string";
+import { writeLink } from "../../wasm/src/link.js";
 import type { Changes } from "../../wasm/src/report.js";
 import { partsShown } from "../embed/embed.js";
-import { Brand } from "../page/brand.js";
+import { Brand } from "../report/brand.js";
 import { elementMarkup } from "../share/snippets.js";
 import { Store } from "../state/store.js";
+import { loadView } from "../views/views.js";
 
 async function live(models: string[], settings: Changes): Promise<JSX.Element> {
-  const store = new Store();
-  await store.set(settings, models);
+  const store = new Store(loadView, { embedded: true });
+  await store.open(await writeLink({ models, settings }));
   if (!store.answer) throw store.error;
   const markup = elementMarkup({
     site: "./",
     fragment: store.link,
+    pageFragment: store.pageLink,
     report: partsShown(store.answer.report, settings.show),
     height: 0,
   });

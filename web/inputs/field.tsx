@@ -1,6 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useId, useMemo } from "preact/hooks";
-import type { Changes } from "../../wasm/src/report.js";
 import type { Catalog, SettingInfo } from "../../wasm/src/types.js";
 import type { Store } from "../state/store.js";
 
@@ -13,13 +12,6 @@ const NAMES: Record<string, string> = {
   intel: "Intel",
   google: "Google",
   apple: "Apple",
-};
-
-/** What no longer holds once a setting changes. */
-const CLEARED_BY: Record<string, Changes> = {
-  device: { memory: "", "kv-pool": "" },
-  engine: { "engine-version": "", unmodelled: "" },
-  context: { cell: "" },
 };
 
 function deviceOptions(devices: Catalog["devices"]): JSX.Element[] {
@@ -46,6 +38,14 @@ function choiceOptions({ choices, fallback }: SettingInfo): JSX.Element[] {
     ));
 }
 
+/** A setting has a field where it can act, and wherever it is set. */
+export function isOnOffer(store: Store, name: string, slot?: number): boolean {
+  const { engine = "" } = store.settings;
+  const setting = store.catalog.settings.find((candidate) => candidate.name === name);
+  if (!setting || store.value(name, slot)) return !!setting;
+  return setting.engines.length ? setting.engines.includes(engine) : !!engine || setting.group !== "engine";
+}
+
 interface Props {
   store: Store;
   name: string;
@@ -54,10 +54,12 @@ interface Props {
   placeholder?: string;
   /** Shows the setting's help under it. */
   explained?: boolean;
+  /** For a setting that a model owns: the place of that model. */
+  slot?: number;
 }
 
 /** The input for any setting of the core's table. */
-export function Field({ store, name, prefilled = "", placeholder, explained }: Props): JSX.Element | null {
+export function Field({ store, name, prefilled = "", placeholder, explained, slot }: Props): JSX.Element | null {
   const id = useId();
   const { catalog } = store;
   const setting = catalog.settings.find((candidate) => candidate.name === name);
@@ -67,7 +69,7 @@ export function Field({ store, name, prefilled = "", placeholder, explained }: P
   );
   if (!setting) return null;
 
-  const value = store.settings[name] ?? prefilled;
+  const value = store.value(name, slot) ?? prefilled;
   const problem = store.error?.subject === name ? store.error.message : "";
   const hint = problem || (explained ? setting.help : "");
   const shared = {
@@ -78,7 +80,7 @@ export function Field({ store, name, prefilled = "", placeholder, explained }: P
     "aria-invalid": !!problem,
     "aria-describedby": hint ? `${id}-hint` : undefined,
     onInput: (event: { currentTarget: { value: string } }) =>
-      store.set({ ...CLEARED_BY[name], [name]: event.currentTarget.value }),
+      store.set({ [name]: event.currentTarget.value }, store.models, slot),
   };
   return (
     <div class={`field field-${name}`}>

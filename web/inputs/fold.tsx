@@ -5,19 +5,14 @@ interface Props {
   title: string;
   /** What is set inside, so that folding it away hides nothing. */
   summary?: string;
-  onOpen?: () => void;
   children: ComponentChildren;
 }
 
 /** Draws its contents only once opened. */
-export function Fold({ title, summary, onOpen, children }: Props): JSX.Element {
+export function Fold({ title, summary, children }: Props): JSX.Element {
   const [wasOpened, setWasOpened] = useState(false);
-  const opened = (): void => {
-    setWasOpened(true);
-    onOpen?.();
-  };
   return (
-    <details class="fold" onToggle={opened}>
+    <details class="fold" onToggle={() => setWasOpened(true)}>
       <summary>
         {title} {summary && <small>{summary}</small>}
       </summary>

@@ -39,7 +39,7 @@ function Variants({ store }: { store: Store }): JSX.Element {
   const [typing, setTyping] = useState(false);
   const answered = (store.answer?.data as Partial<GridData> | undefined)?.variants ?? [];
   const ids = [...new Set(store.settings.variants ? listed(store.settings.variants) : answered)];
-  const change = (next: string[]): unknown => store.set({ variants: next.join(","), cell: "" });
+  const change = (next: string[]): unknown => store.set({ variants: next.join(",") });
   const { settings } = store.catalog;
   const offered = useMemo(
     () =>

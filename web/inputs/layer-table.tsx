@@ -1,7 +1,8 @@
 // Lets the user correct what was read. The table travels in the model's config, as kvcalc_layers.
 import type { JSX } from "preact";
-import { askFull } from "../../wasm/src/core.js";
+import { ask } from "../../wasm/src/core.js";
 import type { CachePart, Config, InspectData, LayerRow } from "../../wasm/src/types.js";
+import { givenName, isOwn, presetOf, settingsOf } from "../state/models.js";
 import type { Store } from "../state/store.js";
 import { typedNumber } from "./shape-form.js";
 
@@ -32,7 +33,6 @@ function NumberField({
     <label class="field">
       {label}
       <input
-        inputMode="numeric"
         value={String(value ?? "")}
         onInput={({ currentTarget: { value } }) => onChange(value ? typedNumber(value) : undefined)}
       />
@@ -103,15 +103,20 @@ function KindFields({ row, onChange }: { row: LayerRow; onChange(row: LayerRow):
 export function LayerTable({ store, slot }: { store: Store; slot: number }): JSX.Element {
   const model = store.models[slot] ?? "";
   const data = store.answer?.data as Partial<InspectData> | undefined;
-  const typed = typeof model === "object" ? model.config.kvcalc_layers : undefined;
+  const typed = isOwn(model) ? model.config.kvcalc_layers : undefined;
   const rows: LayerRow[] = Array.isArray(typed)
     ? typed.filter(Boolean)
     : ((data?.models?.[slot] ?? data)?.layers ?? []);
 
   async function change(table: LayerRow[] | undefined): Promise<void> {
-    const { name, config } =
-      typeof model === "object" ? model : { name: model, config: await askFull<Config>("preset", { id: model }) };
-    await store.setModels(store.models.with(slot, { name, config: { ...config, kvcalc_layers: table } }));
+    const { name, config } = isOwn(model)
+      ? model
+      : {
+          name: givenName(model) || `${presetOf(model)} (edited)`,
+          config: await ask<Config>("preset", { id: presetOf(model) }),
+        };
+    const corrected = { name, config: { ...config, kvcalc_layers: table }, settings: settingsOf(model) };
+    await store.step({}, store.models.with(slot, corrected), `layers ${slot}`);
   }
 
   const added: LayerRow = {

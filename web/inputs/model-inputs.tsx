@@ -1,152 +1,157 @@
 // The models being compared, and every way to bring one in.
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { readConfig } from "../../wasm/src/answers.js";
-import type { Config, ReadModel } from "../../wasm/src/types.js";
-import { lazy } from "../page/lazy.js";
-import type { Models, Store } from "../state/store.js";
-import { ModelSearch, nameOf } from "./model-search.js";
+import type { Config } from "../../wasm/src/types.js";
+import { distinctFrom, isOwn, type Models, nameOf, presetOf } from "../state/models.js";
+import { asRefusal, type Store } from "../state/store.js";
+import { ConfigBox } from "./config-box.js";
+import { Fold } from "./fold.js";
+import { lazy } from "./lazy.js";
+import { ModelList, NameField } from "./model-list.js";
+import { ModelSearch } from "./model-search.js";
 
 const ShapeForm = lazy(async () => (await import("./shape-form.js")).ShapeForm);
 const HubLookUp = lazy(async () => (await import("./hub-look-up.js")).HubLookUp);
 
-const NONE = -1;
-const prettyText = (config: Config): string => JSON.stringify(config, null, 2);
+/** A longer list in a link starts folded, so that the answer stays near. */
+const MOST_UNFOLDED = 5;
 
-export function ModelInputs({ store }: { store: Store }): JSX.Element {
-  const { models } = store;
-  const [adding, setAdding] = useState(false);
-  const [shaping, setShaping] = useState(false);
-  const [lookUp, setLookUp] = useState<{ id: string; slot: number }>();
-  // The place of the model that the text box stands for, and its text.
-  const boxSlot = useRef(models.findIndex((model) => typeof model !== "string"));
-  const boxed = models[boxSlot.current];
-  const [text, setText] = useState(typeof boxed === "object" ? prettyText(boxed.config) : "");
-  const picker = useRef<HTMLInputElement>(null);
+type Dropped = (File | FileSystemEntry)[];
 
-  /** A lone preset is only an example to replace; anything else is the user's, and is kept. */
-  const freeSlot = (): number =>
-    !adding && store.models.length === 1 && typeof store.models[0] === "string" ? 0 : store.models.length;
-
-  function put(slot: number, count: number, ...incoming: Models): void {
-    if (slot === boxSlot.current && count) {
-      boxSlot.current = NONE;
-      setText("");
-    } else if (slot < boxSlot.current) {
-      boxSlot.current += incoming.length - count;
-    }
-    setAdding(false);
-    setLookUp(undefined);
-    store.settings = { ...store.settings, cell: "" };
-    store.setModels(store.models.toSpliced(slot, count, ...incoming));
-  }
-
-  function putInBox(change: Partial<ReadModel>): void {
-    if (boxSlot.current === NONE) boxSlot.current = freeSlot();
-    const old = store.models[boxSlot.current];
-    setAdding(false);
-    store.setModels(
-      store.models.toSpliced(boxSlot.current, 1, {
-        name: "",
-        config: {},
-        ...(typeof old === "object" && old),
-        ...change,
-      }),
-    );
-  }
-
-  function readText(typed: string): void {
-    setText(typed);
-    if (typed.trim()) readConfig(typed).then((config) => putInBox({ config }), store.refuseInput);
-    else store.refuseInput();
-  }
-
-  function readDropped(dropped: (File | FileSystemEntry)[]): void {
-    if (!dropped.length) return;
-    import("./dropped-files.js")
-      .then(({ modelsIn }) => modelsIn(dropped))
-      .then((found) => put(freeSlot(), 1, ...found), store.refuseInput);
-  }
-
+/** Files may be dropped anywhere on the page. */
+function useDrops(onDrop: (dropped: Dropped) => void): void {
   useEffect(() => {
     const hasFiles = (event: DragEvent): boolean => !!event.dataTransfer?.types.includes("Files");
     document.ondragover = (event) => (hasFiles(event) && event.preventDefault()) || undefined;
     document.ondrop = (event) => {
       if (!hasFiles(event) || event.defaultPrevented) return;
       event.preventDefault();
-      readDropped(
+      onDrop(
         [...(event.dataTransfer?.items ?? [])].flatMap((item) => item.webkitGetAsEntry() ?? item.getAsFile() ?? []),
       );
     };
   });
+}
+
+export function ModelInputs({ store }: { store: Store }): JSX.Element {
+  const { models } = store;
+  const [isFolded] = useState(models.length > MOST_UNFOLDED);
+  const [adding, setAdding] = useState(false);
+  const [shaping, setShaping] = useState(false);
+  // A look-up is for the models as they stood, and is called off when they change.
+  const [lookUp, setLookUp] = useState<{ id: string; slot: number; among: Models }>();
+  // The place of the model that was last pasted or typed.
+  const [typedSlot, setTypedSlot] = useState<number>();
+  const picker = useRef<HTMLInputElement>(null);
+
+  const shownSlot = typedSlot ?? (models.length === 1 && !adding ? 0 : -1);
+  const boxSlot = isOwn(models[shownSlot]) ? shownSlot : undefined;
+
+  /** A lone preset is only an example to replace; anything else is the user's, and is kept. */
+  const freeSlot = (): number =>
+    !adding && store.models.length === 1 && !isOwn(store.models[0]) ? 0 : store.models.length;
+
+  function put(slot: number, incoming: Models, source = ""): void {
+    const others = store.models.toSpliced(slot, 1);
+    setAdding(false);
+    setTypedSlot(undefined);
+    if (!source) setShaping(false);
+    store.step({}, store.models.toSpliced(slot, 1, ...distinctFrom(others, incoming)), source);
+  }
+
+  function putTyped(slot: number, config: Config, source = ""): void {
+    put(slot, [{ name: "", config }], source);
+    setTypedSlot(slot);
+  }
+
+  function putShape(config: Config): void {
+    const shaped = store.models[typedSlot ?? -1];
+    if (typedSlot === undefined || !isOwn(shaped)) putTyped(freeSlot(), config, "shape");
+    else
+      store.step(
+        {},
+        store.models.with(typedSlot, { ...shaped, config: { ...config, kvcalc_layers: shaped.config.kvcalc_layers } }),
+        "shape",
+      );
+  }
+
+  async function readDropped(dropped: Dropped): Promise<void> {
+    if (!dropped.length) return;
+    try {
+      const found = await (await import("./dropped-files.js")).modelsIn(dropped);
+      put(freeSlot(), found);
+    } catch (error) {
+      store.tell(`Nothing was changed. ${asRefusal(error).message}`);
+    }
+  }
+  useDrops(readDropped);
 
   const unknownId = store.error?.code === "unknown_model" ? store.error.subject : "";
-  const offered =
-    lookUp ?? (models.includes(unknownId) ? { id: unknownId, slot: models.indexOf(unknownId) } : undefined);
-  const slots = adding || !models.length ? [...models, ""] : models;
+  const unknownSlot = unknownId ? models.map(presetOf).indexOf(unknownId) : -1;
+  const asked = lookUp?.among === models ? lookUp : undefined;
+  const offered = asked ?? (unknownSlot >= 0 ? { id: unknownId, slot: unknownSlot } : undefined);
+  const onLookUp = (id: string, slot: number): void => setLookUp({ id, slot, among: models });
+  const list = <ModelList store={store} put={put} onLookUp={onLookUp} />;
   return (
     <fieldset class="field models">
-      <legend>{slots.length > 1 ? "Models" : "Model"}</legend>
-      {slots.map((model, slot) => (
-        <div key={slot} class="model">
-          <ModelSearch
-            label={slots.length > 1 ? `Model ${slot + 1}` : "Model"}
-            value={nameOf(model)}
-            presets={store.catalog.presets}
-            onPick={(id) => put(slot, 1, id)}
-            onLookUp={(id) => setLookUp({ id, slot })}
-          />
-          {slots.length > 1 && (
-            <button
-              type="button"
-              class="button remove"
-              aria-label={`Remove ${nameOf(model) || "this row"}`}
-              onClick={() => put(slot, 1)}
-            >
-              ×
-            </button>
-          )}
-        </div>
-      ))}
-      {offered && (
-        <HubLookUp key={offered.id} id={offered.id} asked={!!lookUp} onFound={(model) => put(offered.slot, 1, model)} />
+      <legend>{models.length > 1 ? "Models" : "Model"}</legend>
+      {isFolded ? (
+        <Fold title={`${models.length} to compare`} summary={models.map(nameOf).join(", ")}>
+          {list}
+        </Fold>
+      ) : (
+        list
       )}
-      <textarea
-        class={text ? "config filled" : "config"}
-        rows={text ? 5 : 1}
-        aria-label="Paste a config.json"
-        aria-invalid={!!store.inputError}
-        placeholder="Paste or drop a config.json"
-        spellcheck={false}
-        value={text}
-        onInput={(event) => readText(event.currentTarget.value)}
-      />
-      {store.inputError && <small class="error">{store.inputError.message}</small>}
-      {typeof boxed === "object" && (
-        <input
-          aria-label="Its name"
-          placeholder="Name it (optional)"
-          value={boxed.name}
-          onInput={(event) => putInBox({ name: event.currentTarget.value })}
+      {(adding || models.length !== 1) && (
+        <ModelSearch
+          label={models.length ? "Add a model" : "Model"}
+          value=""
+          takesFocus={adding}
+          presets={store.catalog.presets}
+          onPick={(id) => put(models.length, [id])}
+          onLookUp={(id) => onLookUp(id, models.length)}
         />
       )}
+      {offered && (
+        <HubLookUp key={offered.id} id={offered.id} asked={!!asked} onFound={(model) => put(offered.slot, [model])} />
+      )}
+      <ConfigBox
+        store={store}
+        label="Paste a config.json"
+        slot={boxSlot}
+        onAnother={(config) => putTyped(boxSlot ?? freeSlot(), config)}
+      />
+      {boxSlot !== undefined && <NameField store={store} slot={boxSlot} />}
       <div class="links">
         <button type="button" onClick={() => picker.current?.click()}>
           Upload
         </button>
-        <button type="button" aria-expanded={shaping} onClick={() => setShaping(!shaping)}>
-          Type a shape
-        </button>
         <button
           type="button"
+          aria-expanded={shaping}
           onClick={() => {
-            boxSlot.current = NONE;
-            setText("");
-            setAdding(true);
+            setTypedSlot(undefined);
+            setShaping(!shaping);
           }}
         >
-          Compare another
+          Type a shape
         </button>
+        {store.viewName === "plan" && models.length === 1 ? (
+          <button type="button" onClick={() => put(0, [])}>
+            What can I run?
+          </button>
+        ) : (
+          <button
+            type="button"
+            onClick={() => {
+              setTypedSlot(undefined);
+              setShaping(false);
+              setAdding(true);
+            }}
+          >
+            Compare another
+          </button>
+        )}
         <input
           ref={picker}
           type="file"
@@ -158,7 +163,7 @@ export function ModelInputs({ store }: { store: Store }): JSX.Element {
           }}
         />
       </div>
-      {shaping && <ShapeForm onChange={(config) => readText(prettyText(config))} />}
+      {shaping && <ShapeForm isInUse={typedSlot !== undefined} onChange={putShape} />}
     </fieldset>
   );
 }

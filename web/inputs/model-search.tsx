@@ -1,30 +1,25 @@
 import type { JSX } from "preact";
-import { useId, useLayoutEffect, useState } from "preact/hooks";
-import type { Models } from "../state/store.js";
-
-export const nameOf = (model: Models[number]): string =>
-  typeof model === "string" ? model : model.name || "Your config";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { searchPresets } from "./preset-search.js";
 
 interface Props {
   label: string;
   value: string;
   presets: string[];
+  takesFocus?: boolean;
   onPick(id: string): void;
   /** Without it, only presets are offered. */
   onLookUp?(idOrAddress: string): void;
 }
 
 /** A combobox over the presets. What is no preset can be looked up on the Hub, if the user chooses to. */
-export function ModelSearch({ label, value, presets, onPick, onLookUp }: Props): JSX.Element {
+export function ModelSearch({ label, value, presets, takesFocus, onPick, onLookUp }: Props): JSX.Element {
   const id = useId();
+  const input = useRef<HTMLInputElement>(null);
   const [query, setQuery] = useState<string>();
   const [active, setActive] = useState(0);
   const typed = query?.trim() ?? "";
-  const words = typed.toLowerCase().split(/[\s-]+/);
-  const found =
-    query === undefined ? [] : presets.filter((preset) => words.every((word) => preset.toLowerCase().includes(word)));
-  const isTypedWhole = (preset: string): number => Number(preset.toLowerCase().endsWith(words.join("-")));
-  found.sort((left, right) => isTypedWhole(right) - isTypedWhole(left));
+  const found = query === undefined ? [] : searchPresets(presets, typed);
   const options = onLookUp && typed.includes("/") && !presets.includes(typed) ? [...found, typed] : found;
 
   useLayoutEffect(() => {
@@ -37,6 +32,8 @@ export function ModelSearch({ label, value, presets, onPick, onLookUp }: Props):
         Math.max(list.scrollTop, item.offsetTop + item.offsetHeight - list.clientHeight),
       );
   }, [active]);
+
+  useLayoutEffect(() => void (takesFocus && input.current?.focus()), [takesFocus]);
 
   const search = (text?: string): void => {
     setQuery(text);
@@ -61,13 +58,14 @@ export function ModelSearch({ label, value, presets, onPick, onLookUp }: Props):
   return (
     <div class="search">
       <input
+        ref={input}
         role="combobox"
         aria-label={label}
         aria-autocomplete="list"
         aria-expanded={options.length > 0}
         aria-controls={id}
         aria-activedescendant={options.length ? `${id}-${active}` : undefined}
-        placeholder={onLookUp ? "Search, or type a Hub id" : "Search"}
+        placeholder={`${value ? "Search" : "Add a model: search"}${onLookUp ? ", or type a Hub id" : ""}`}
         autocomplete="off"
         autocapitalize="off"
         spellcheck={false}

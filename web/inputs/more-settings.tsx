@@ -1,7 +1,6 @@
 import type { JSX } from "preact";
-import { useEffect } from "preact/hooks";
 import type { Store } from "../state/store.js";
-import { Field } from "./field.js";
+import { Field, isOnOffer } from "./field.js";
 import { Fold } from "./fold.js";
 
 const GROUPS = {
@@ -16,9 +15,9 @@ const GROUPS = {
 const ELSEWHERE = ["device", "memory", "engine", "command", "prices"];
 
 export function SettingsFold({ store, title, names }: { store: Store; title: string; names: string[] }): JSX.Element {
-  const summary = names.flatMap((name) => (store.settings[name] ? [`${name} ${store.settings[name]}`] : []));
+  const summary = names.flatMap((name) => (store.value(name) ? [`${name} ${store.value(name)}`] : []));
   return (
-    <Fold title={title} summary={summary.join(", ")} onOpen={store.loadAllSettings}>
+    <Fold title={title} summary={summary.join(", ")}>
       {names.map((name) => (
         <Field key={name} store={store} name={name} explained />
       ))}
@@ -27,15 +26,11 @@ export function SettingsFold({ store, title, names }: { store: Store; title: str
 }
 
 export function MoreSettings({ store }: { store: Store }): JSX.Element {
-  const { engine = "" } = store.settings;
-  useEffect(() => void (engine && store.loadAllSettings()), [engine]);
   const namesIn = (group: string): string[] =>
     store.catalog.settings
       .filter((setting) => setting.group === group && !ELSEWHERE.includes(setting.name))
-      .filter(
-        ({ name, engines }) =>
-          store.settings[name] || (engines.length ? engines.includes(engine) : engine || group !== "engine"),
-      )
+      .filter(({ owner }) => owner !== "model" || store.models.length === 1)
+      .filter(({ name }) => isOnOffer(store, name))
       .map(({ name }) => name);
   return (
     <div class="more">

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { Config } from "../../wasm/src/types.js";
 
 const FIELDS: [key: string, label: string, example: string][] = [
@@ -16,16 +16,29 @@ const FIELDS: [key: string, label: string, example: string][] = [
 /** What is no plain number goes to the core as typed, to be refused by name. */
 export const typedNumber = (text: string): number | string => (/^\s*\d+\s*$/.test(text) ? Number(text) : text);
 
+type Shape = Record<string, string>;
+
+function configOf(shape: Shape): Config {
+  const given = Object.entries(shape).filter(([key, text]) => text || key !== "sliding_window");
+  return {
+    model_type: shape.sliding_window ? "mistral" : "llama",
+    ...Object.fromEntries(given.map(([key, text]) => [key, typedNumber(text)])),
+  };
+}
+
+interface Props {
+  /** Opening the form changes nothing: its shape becomes a model when it is edited or accepted. */
+  isInUse: boolean;
+  onChange(config: Config): void;
+}
+
 /** Writes the config of a Llama-like model. Other kinds of layer are set in the Model view. */
-export function ShapeForm({ onChange }: { onChange(config: Config): void }): JSX.Element {
-  const [shape, setShape] = useState(Object.fromEntries(FIELDS.map(([key, , example]) => [key, example])));
-  useEffect(() => {
-    const given = Object.entries(shape).filter(([key, text]) => text || key !== "sliding_window");
-    onChange({
-      model_type: shape.sliding_window ? "mistral" : "llama",
-      ...Object.fromEntries(given.map(([key, text]) => [key, typedNumber(text)])),
-    });
-  }, [shape]);
+export function ShapeForm({ isInUse, onChange }: Props): JSX.Element {
+  const [shape, setShape] = useState<Shape>(Object.fromEntries(FIELDS.map(([key, , example]) => [key, example])));
+  function change(next: Shape): void {
+    setShape(next);
+    onChange(configOf(next));
+  }
   return (
     <div class="panel pairs">
       {FIELDS.map(([key, label]) => (
@@ -34,10 +47,15 @@ export function ShapeForm({ onChange }: { onChange(config: Config): void }): JSX
           <input
             inputMode="numeric"
             value={shape[key]}
-            onInput={(event) => setShape({ ...shape, [key]: event.currentTarget.value })}
+            onInput={(event) => change({ ...shape, [key]: event.currentTarget.value })}
           />
         </label>
       ))}
+      {!isInUse && (
+        <button type="button" class="button whole" onClick={() => change(shape)}>
+          Use this shape
+        </button>
+      )}
     </div>
   );
 }

@@ -1,16 +1,15 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Field, Row } from "../inputs/field.js";
-import { GridInputs } from "../inputs/grid-inputs.js";
+import { lazy } from "../inputs/lazy.js";
 import { ModelInputs } from "../inputs/model-inputs.js";
 import { MoreSettings } from "../inputs/more-settings.js";
+import { Brand } from "../report/brand.js";
 import { CopyButton } from "../report/copy-button.js";
 import { Result } from "../report/result.js";
 import { downloadCsv } from "../share/download.js";
-import type { Store } from "../state/store.js";
-import { VIEWS } from "../state/views.js";
-import { Brand } from "./brand.js";
-import { lazy } from "./lazy.js";
+import { EXAMPLE, type Store } from "../state/store.js";
+import { loadedViews, VIEWS } from "../views/views.js";
 
 const EmbedDialog = lazy(async () => (await import("../share/embed-dialog.js")).EmbedDialog);
 
@@ -22,6 +21,12 @@ interface Props {
 
 function Header({ store }: { store: Store }): JSX.Element {
   const binary = store.settings.units === "gib";
+  // Plan alone has an answer without a model.
+  const show = (name: string): unknown =>
+    store.step(
+      { view: name === "capacity" ? "" : name },
+      store.models.length || name === "plan" ? store.models : EXAMPLE.models,
+    );
   return (
     <header>
       <h1>
@@ -33,13 +38,14 @@ function Header({ store }: { store: Store }): JSX.Element {
             key={name}
             type="button"
             aria-current={name === store.viewName}
-            onClick={() => store.set({ view: name === "capacity" ? "" : name })}
+            disabled={store.unopened}
+            onClick={() => show(name)}
           >
             {label}
           </button>
         ))}
       </nav>
-      <fieldset class="units" aria-label="Units">
+      <fieldset class="units" disabled={store.unopened} aria-label="Units">
         <button type="button" aria-pressed={!binary} onClick={() => store.set({ units: "" })}>
           GB
         </button>
@@ -54,9 +60,14 @@ function Header({ store }: { store: Store }): JSX.Element {
 function Share({ store, address }: Props): JSX.Element {
   const [embedding, setEmbedding] = useState(false);
   const stale = !!(store.error ?? store.inputError) || !store.answer;
+  async function currentLink(): Promise<string> {
+    await store.settled();
+    if (!store.link) store.tell("This scenario is too large for a link. Download its CSV instead.");
+    return store.link ? address + store.link : Promise.reject(new RangeError());
+  }
   return (
     <fieldset class="share" disabled={stale} aria-label="Share">
-      {(store.link || !address || stale) && <CopyButton label="Copy link" text={address + store.link} primary />}
+      <CopyButton label="Copy link" text={currentLink} primary />
       <button type="button" class="button" onClick={() => downloadCsv(store)}>
         Download CSV
       </button>
@@ -68,15 +79,24 @@ function Share({ store, address }: Props): JSX.Element {
   );
 }
 
-export function App({ store, address }: Props): JSX.Element {
-  const Inputs = store.viewName === "capacity" ? GridInputs : store.view?.Inputs;
-  const FirstInputs = store.view?.FirstInputs;
-  const blamed = store.error?.code === "bad_setting" && store.settings[store.error.subject] ? store.error.subject : "";
-  const remedy = !!blamed && (
-    <button type="button" class="button" onClick={() => store.set({ [blamed]: "" })}>
-      Reset {blamed}
+/** A way out of the error. */
+function WayOut({ store }: { store: Store }): JSX.Element | null {
+  const { code, subject = "" } = store.error ?? {};
+  const button = (label: string, onClick: () => unknown): JSX.Element => (
+    <button type="button" class="button" onClick={onClick}>
+      {label}
     </button>
   );
+  if (store.inputError) return null;
+  if (code === "unavailable") return button("Reload", () => location.reload());
+  if (store.unopened) return button("Start from the example", () => store.step(EXAMPLE.settings, EXAMPLE.models));
+  const slot = store.models.findIndex((_, place) => store.value(subject, place));
+  if (code !== "bad_setting" || (slot < 0 && !store.settings[subject])) return null;
+  return button(`Reset ${subject}`, () => store.set({ [subject]: "" }, store.models, slot));
+}
+
+export function App({ store, address }: Props): JSX.Element {
+  const { Inputs, FirstInputs, Chart } = loadedViews[store.viewName] ?? {};
   return (
     <fieldset class="app" disabled={!address} role="none">
       <Header store={store} />
@@ -93,7 +113,7 @@ export function App({ store, address }: Props): JSX.Element {
           {FirstInputs && <FirstInputs key={`view ${store.opened}`} store={store} />}
         </section>
         <section class="result" aria-label="Answer">
-          <Result store={store} report={store.answer?.report} remedy={remedy} />
+          <Result store={store} report={store.answer?.report} Chart={Chart} wayOut={<WayOut store={store} />} />
           <Share store={store} address={address} />
         </section>
         <section class="inputs rest" aria-label="Settings">

@@ -1,23 +1,14 @@
 import { render } from "preact";
 import { Store } from "../state/store.js";
 import { colourScheme } from "../state/theme.js";
+import { loadView } from "../views/views.js";
 import { App } from "./app.js";
-
-const RETRY_MS = 1000;
+import { followAddress, showLink } from "./history.js";
 
 const root = document.getElementById("app") as HTMLElement;
 const address = location.href.replace(/#.*/s, "");
-const store = new Store();
+const store = new Store(loadView);
 let drawn = false;
-let retry: ReturnType<typeof setTimeout>;
-
-/** Browsers drop history updates that come too fast, so this tries until one has taken. */
-function showLink(): void {
-  clearTimeout(retry);
-  if (!store.link || location.hash === store.link) return;
-  retry = setTimeout(showLink, RETRY_MS);
-  history.replaceState(null, "", store.link);
-}
 
 store.onChange = () => {
   if (!drawn) root.replaceChildren();
@@ -26,8 +17,8 @@ store.onChange = () => {
   document.documentElement.classList.remove("linked");
   document.documentElement.style.colorScheme = colourScheme(store.settings.theme);
   render(<App store={store} address={address} />, root);
-  showLink();
 };
+store.onLink = showLink;
 
 // A host's own Content-Security-Policy may have blocked the inline style, and the script that hides the example.
 if (!document.styleSheets.length) {
@@ -35,11 +26,4 @@ if (!document.styleSheets.length) {
 }
 root.hidden = location.hash.length > 1;
 
-// Whoever starts to edit will soon need the full module; one who only reads a link never does.
-for (const event of ["focusin", "dragenter"]) root.addEventListener(event, store.loadAllSettings, { once: true });
-
-addEventListener("hashchange", () => {
-  store.link = "";
-  store.open(location.hash);
-});
-store.open(location.hash);
+followAddress((fragment) => store.open(fragment));

@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
-import type { BarsBlock } from "../../wasm/src/report.js";
+import type { BarRow, BarsBlock } from "../../wasm/src/report.js";
+import type { Offer } from "./offer.js";
 
 /** A tone's colour: a variable on the page, a fixed value in a file. */
 export type Paint = (tone: string) => string;
@@ -12,7 +13,7 @@ const MOST_PARTED = 130;
 const MOST_ROOMY = 8;
 
 interface Props {
-  row: BarsBlock["rows"][number];
+  row: BarRow;
   limit: BarsBlock["limit"];
   paint: Paint;
 }
@@ -51,21 +52,43 @@ export function Swatch({ tone, dashed }: { tone: string; dashed?: boolean }): JS
   );
 }
 
-export function Bars({ block }: { block: BarsBlock }): JSX.Element {
+function Bar({ row, block, offer }: { row: BarRow; block: BarsBlock; offer: Offer }): JSX.Element {
+  const isSlim = (block.fold?.from ?? block.rows.length) > MOST_ROOMY;
+  const classes = row.label ? `bar labelled${isSlim ? " slim" : ""}` : "bar";
+  const onClick = offer(row.apply);
+  const body = (
+    <>
+      {row.label && (
+        <span class="legend">
+          <span>{row.label}</span> <b>{row.text}</b> {row.detail && <small>{row.detail}</small>}
+        </span>
+      )}
+      <svg aria-hidden="true">
+        <BarShapes row={row} limit={block.limit} paint={pagePaint} />
+      </svg>
+    </>
+  );
+  return onClick ? (
+    <button type="button" class={classes} onClick={onClick}>
+      {body}
+    </button>
+  ) : (
+    <div class={classes}>{body}</div>
+  );
+}
+
+export function Bars({ block, offer }: { block: BarsBlock; offer: Offer }): JSX.Element {
+  const bars = block.rows.map((row) => <Bar key={row.label} row={row} block={block} offer={offer} />);
+  const { title, from = bars.length } = block.fold ?? {};
   return (
     <>
-      {block.rows.map((row, index) => (
-        <div key={index} class={row.label ? `bar labelled${block.rows.length > MOST_ROOMY ? " slim" : ""}` : "bar"}>
-          {row.label && (
-            <p>
-              <span>{row.label}</span> <b>{row.text}</b> {row.detail && <small>{row.detail}</small>}
-            </p>
-          )}
-          <svg aria-hidden="true">
-            <BarShapes row={row} limit={block.limit} paint={pagePaint} />
-          </svg>
-        </div>
-      ))}
+      {bars.slice(0, from)}
+      {from < bars.length && (
+        <details class="more-bars">
+          <summary>{title}</summary>
+          {bars.slice(from)}
+        </details>
+      )}
       {block.key.length > 0 && (
         <ul class="key">
           {block.key.map(({ tone, label, text }) => (

@@ -3,11 +3,17 @@ import { useState } from "preact/hooks";
 
 const SHOWN_MS = 2000;
 
-export function CopyButton({ label, text, primary }: { label: string; text: string; primary?: boolean }): JSX.Element {
+interface Props {
+  label: string;
+  text: string | (() => Promise<string>);
+  primary?: boolean;
+}
+
+export function CopyButton({ label, text, primary }: Props): JSX.Element {
   const [outcome, setOutcome] = useState("");
   async function copy(): Promise<void> {
     try {
-      await navigator.clipboard.writeText(text);
+      await navigator.clipboard.writeText(typeof text === "string" ? text : await text());
       setOutcome("Copied");
     } catch {
       setOutcome("Copy it by hand");

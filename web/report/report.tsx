@@ -1,10 +1,20 @@
 // Draws whatever the core reports. No view has a drawing of its own.
 import type { JSX } from "preact";
-import { type Block, NOTE_LABELS, type Note, ORIGINS, type Report, type StepsBlock } from "../../wasm/src/report.js";
+import { useRef } from "preact/hooks";
+import {
+  type Block,
+  type Changes,
+  NOTE_LABELS,
+  type Note,
+  ORIGINS,
+  type Report,
+  type StepsBlock,
+} from "../../wasm/src/report.js";
 import { Bars } from "./bar.js";
 import type { Chart } from "./chart.js";
 import { CopyButton } from "./copy-button.js";
-import { type Apply, Table } from "./table.js";
+import type { Offer } from "./offer.js";
+import { Table } from "./table.js";
 
 function Steps({ block }: { block: StepsBlock }): JSX.Element {
   return (
@@ -23,18 +33,26 @@ function Steps({ block }: { block: StepsBlock }): JSX.Element {
   );
 }
 
+const CHANGES: Record<string, "ins" | "del"> = { "+": "ins", "-": "del" };
+
+const diffLines = (diff: string): JSX.Element[] =>
+  diff.split(/^/m).map((line, index) => {
+    const Tag = CHANGES[line.charAt(0)] ?? "span";
+    return <Tag key={index}>{line}</Tag>;
+  });
+
 interface Drawing {
-  apply: Apply;
+  offer: Offer;
   /** Comes with the views that have charts. */
   Chart?: typeof Chart;
 }
 
-function BlockBody({ block, apply, Chart }: Drawing & { block: Block }): JSX.Element | undefined {
+function BlockBody({ block, offer, Chart }: Drawing & { block: Block }): JSX.Element | undefined {
   switch (block.type) {
     case "table":
-      return <Table block={block} apply={apply} />;
+      return <Table block={block} offer={offer} />;
     case "bars":
-      return <Bars block={block} />;
+      return <Bars block={block} offer={offer} />;
     case "chart":
       return Chart && <Chart block={block} />;
     case "steps":
@@ -42,15 +60,15 @@ function BlockBody({ block, apply, Chart }: Drawing & { block: Block }): JSX.Ele
     case "code":
       return (
         <div class="code">
-          <pre>{block.code}</pre>
+          <pre>{block.language === "diff" ? diffLines(block.code) : block.code}</pre>
           <CopyButton label="Copy" text={block.code} />
         </div>
       );
     case "actions":
       return (
         <div class="actions">
-          {block.actions.map(({ label, detail, apply: changes }) => (
-            <button key={label} type="button" class="button" onClick={() => apply(changes)}>
+          {block.actions.map(({ label, detail, apply }) => (
+            <button key={label} type="button" class="button" disabled={!offer(apply)} onClick={offer(apply)}>
               {label} <small>{detail}</small>
             </button>
           ))}
@@ -73,12 +91,28 @@ function Notes({ notes }: { notes: Note[] }): JSX.Element | null {
   );
 }
 
-export function ReportView({ report, ...drawing }: Drawing & { report: Report }): JSX.Element {
+interface Props extends Pick<Drawing, "Chart"> {
+  report: Report;
+  apply(changes: Changes): Promise<void>;
+  /** Changes that it rules out are shown, but cannot be clicked. */
+  mayApply?(changes: Changes): boolean;
+}
+
+export function ReportView({ report, apply, mayApply = () => true, Chart }: Props): JSX.Element {
+  const headline = useRef<HTMLHeadingElement>(null);
+  // A remedy's button goes once it has worked, and would take the keyboard's place with it.
+  async function applyAndKeepFocus(changes: Changes): Promise<void> {
+    await apply(changes);
+    if (document.hasFocus() && document.activeElement === document.body)
+      headline.current?.focus({ preventScroll: true });
+  }
+  const offer: Offer = (changes) => (changes && mayApply(changes) ? () => applyAndKeepFocus(changes) : undefined);
+  const drawing = { offer, Chart };
   const [, claim = report.headline, subject] = /^(.*?:) (.*)$/s.exec(report.headline) ?? [];
   return (
     <div class={`report ${report.verdict}`}>
       <div aria-live="polite" aria-atomic="true">
-        <h2 class="headline">
+        <h2 ref={headline} class="headline" tabIndex={-1}>
           {claim} {subject && <span>{subject}</span>}
         </h2>
         <p class="caption">{report.caption}</p>

@@ -1,20 +1,40 @@
 import type { JSX } from "preact";
-import type { Report } from "../../wasm/src/report.js";
+import type { Changes, Report } from "../../wasm/src/report.js";
 import type { Store } from "../state/store.js";
+import type { Chart } from "./chart.js";
 import { ReportView } from "./report.js";
 
 interface Props {
   store: Store;
   report: Report | undefined;
-  /** A way out of the error. */
-  remedy?: JSX.Element | false;
+  Chart?: typeof Chart;
+  mayApply?(changes: Changes): boolean;
+  /** Shown with an error. */
+  wayOut?: JSX.Element;
 }
 
 /** The answer, and above it whatever keeps it from being up to date. */
-export function Result({ store, report, remedy }: Props): JSX.Element {
-  const error = store.inputError ?? store.error;
+export function Result({ store, report, Chart, mayApply, wayOut }: Props): JSX.Element {
+  const { busy, notice } = store;
+  const error = store.inputError ?? (busy ? undefined : store.error);
   return (
-    <div class={error ? "stale" : undefined}>
+    <div class={busy ? "busy" : error && "stale"} aria-busy={busy}>
+      <div role="status">
+        {notice && (
+          <div class="word">
+            <p>{notice}</p>
+            <button type="button" class="remove" aria-label="Close this note" onClick={() => store.tell()}>
+              ×
+            </button>
+          </div>
+        )}
+      </div>
+      {busy && (
+        <label class="working">
+          Working it out.{report && " The answer below is from before this change."}
+          <progress />
+        </label>
+      )}
       {error && (
         <div class="problem" role="alert">
           <p>{error.message}</p>
@@ -23,10 +43,10 @@ export function Result({ store, report, remedy }: Props): JSX.Element {
               <b>The result below is stale:</b> it is from before this change.
             </p>
           )}
-          {remedy}
+          {wayOut}
         </div>
       )}
-      {report && <ReportView report={report} apply={store.set} Chart={store.view?.Chart} />}
+      {report && <ReportView report={report} apply={store.apply} mayApply={mayApply} Chart={Chart} />}
     </div>
   );
 }

@@ -1,32 +1,49 @@
 import type { JSX } from "preact";
-import type { Cell, Changes, TableBlock } from "../../wasm/src/report.js";
-
-export type Apply = (changes: Changes) => void;
+import { type Cell, figureOf, type TableBlock } from "../../wasm/src/report.js";
+import type { Offer } from "./offer.js";
 
 const MARKS: Record<string, string> = { short: "does not fit", tight: "may not fit", unknown: "unknown" };
 
-function CellBody({ cell, apply }: { cell: Cell; apply: Apply }): JSX.Element {
-  const { apply: changes, mark = "" } = cell;
+function CellBody({ cell, offer }: { cell: Cell; offer: Offer }): JSX.Element {
+  const { mark = "" } = cell;
+  const onClick = offer(cell.apply);
   const body = (
     <>
       <span class="value">
-        {cell.text}
+        {figureOf(cell)}
         {cell.flag && <sup>{cell.flag}</sup>}
       </span>
       {MARKS[mark] && <span class="unseen"> {MARKS[mark]} </span>}
       {cell.detail && <small> {cell.detail}</small>}
     </>
   );
-  if (!changes) return body;
+  if (!onClick) return body;
   return (
     <button
       type="button"
       class={mark ? `count ${mark}` : "choice"}
       aria-pressed={mark ? !!cell.chosen : undefined}
-      onClick={() => apply(changes)}
+      onClick={onClick}
     >
       {body}
     </button>
+  );
+}
+
+function Heading({ heading, offer }: { heading: TableBlock["columns"][number]; offer: Offer }): JSX.Element {
+  const onClick = offer(heading.apply);
+  const body = (
+    <>
+      <span>{heading.label}</span>
+      {heading.detail && <small> {heading.detail}</small>}
+    </>
+  );
+  return onClick ? (
+    <button type="button" class="sorter" onClick={onClick}>
+      {body}
+    </button>
+  ) : (
+    body
   );
 }
 
@@ -39,7 +56,7 @@ function groupsOf(rows: TableBlock["rows"]): TableBlock["rows"][] {
   return groups;
 }
 
-export function Table({ block, apply }: { block: TableBlock; apply: Apply }): JSX.Element {
+export function Table({ block, offer }: { block: TableBlock; offer: Offer }): JSX.Element {
   const { columns } = block;
   const align = (column: number): string | undefined =>
     (columns[column]?.numeric ?? column > 0) ? "number" : undefined;
@@ -51,10 +68,9 @@ export function Table({ block, apply }: { block: TableBlock; apply: Apply }): JS
           {columns.length > 0 && (
             <thead>
               <tr>
-                {columns.map(({ label, detail }, column) => (
-                  <th key={column} scope="col" class={align(column)}>
-                    {label}
-                    {detail && <small> {detail}</small>}
+                {columns.map((heading, column) => (
+                  <th key={column} scope="col" class={align(column)} aria-sort={heading.order}>
+                    <Heading heading={heading} offer={offer} />
                   </th>
                 ))}
               </tr>
@@ -75,7 +91,7 @@ export function Table({ block, apply }: { block: TableBlock; apply: Apply }): JS
                     const Tag = column ? "td" : "th";
                     return (
                       <Tag key={column} scope={column ? undefined : "row"} class={align(column)}>
-                        <CellBody cell={cell} apply={apply} />
+                        <CellBody cell={cell} offer={offer} />
                       </Tag>
                     );
                   })}

@@ -1,4 +1,4 @@
-import type { Store } from "../state/store.js";
+import { asRefusal, type Store } from "../state/store.js";
 
 export function download(name: string, blob: Blob): void {
   const anchor = document.createElement("a");
@@ -12,6 +12,6 @@ export async function downloadCsv(store: Store): Promise<void> {
   try {
     download(`kvcalc-${store.viewName}.csv`, new Blob([await store.csv()], { type: "text/csv" }));
   } catch (error) {
-    store.refuseInput(error);
+    store.tell(`No CSV was written. ${asRefusal(error).message}`);
   }
 }

@@ -6,7 +6,8 @@ import { Field } from "../inputs/field.js";
 import { CopyButton } from "../report/copy-button.js";
 import { listed } from "../state/listed.js";
 import { Store } from "../state/store.js";
-import type { ViewName } from "../state/views.js";
+import type { ViewName } from "../state/view-name.js";
+import { loadView } from "../views/views.js";
 import { download } from "./download.js";
 import { type Drawable, toPng, toSvg } from "./picture.js";
 import { SNIPPETS } from "./snippets.js";
@@ -76,14 +77,16 @@ function Pictures({ report, link, themed }: { report: Report; link: string; them
 /** The preview is a scenario of its own, opened from the page's link just as a reader's would be. */
 function usePreview(store: Store): Store {
   const [, redraw] = useReducer((count: number) => count + 1, 0);
-  const [preview] = useState(() => new Store());
+  const [preview] = useState(() => new Store(loadView, { embedded: true }));
   useLayoutEffect(() => {
     preview.onChange = () => redraw(undefined);
+    preview.onLink = preview.onChange;
     preview.catalog = store.catalog;
     const parts = store.answer?.report.blocks.filter(({ type }) => type !== "actions").slice(0, PARTS_AT_FIRST);
-    preview
-      .open(store.link || "#v=1")
-      .then(() => preview.set({ show: store.settings.show || `${parts?.map(({ id }) => id)}` }));
+    store
+      .settled()
+      .then(() => preview.open(store.link || "#v=1"))
+      .then(() => preview.set({ show: `${parts?.map(({ id }) => id)}` }));
   }, []);
   return preview;
 }
@@ -109,7 +112,11 @@ export function EmbedDialog({
   const site = /^https?:\/\/[^\s#?]+$/.test(typedSite) ? typedSite.replace(/\/?(index\.html)?$/, "/") : "";
   const whole = preview.error ? undefined : preview.answer?.report;
   const report = whole && partsShown(whole, preview.settings.show);
-  const snippet = (report && site && SNIPPETS[kind]?.write({ site, fragment: preview.link, report, height })) || "";
+  const snippet =
+    (report &&
+      site &&
+      SNIPPETS[kind]?.write({ site, fragment: preview.link, pageFragment: preview.pageLink, report, height })) ||
+    "";
   const labelOf = (name: string): string =>
     store.catalog.settings.find((setting) => setting.name === name)?.label ?? "Model";
   const isLocal = /^https?:\/\/(localhost|127\.)/.test(site);
@@ -171,12 +178,12 @@ export function EmbedDialog({
           {whole && (
             <Pictures
               report={whole}
-              link={site + preview.link}
+              link={site + preview.pageLink}
               themed={() => measured.current?.firstElementChild as Element}
             />
           )}
         </div>
-        <Embed store={preview} fullPage={address + preview.link} />
+        <Embed store={preview} fullPage={address + preview.pageLink} />
       </div>
       <div ref={measured} class="measured">
         <Embed store={preview} fullPage="" />

@@ -6,6 +6,8 @@ export interface Embedding {
   /** The folder that the site is served from, with its closing slash. */
   site: string;
   fragment: string;
+  /** The same, less the embed's own settings. */
+  pageFragment: string;
   report: Report;
   /** In pixels, for an iframe that no script sizes. */
   height: number;
@@ -15,7 +17,7 @@ const frameSource = ({ site, fragment }: Embedding): string => escapeHtml(`${sit
 
 export const elementMarkup = (embedding: Embedding): string =>
   `<kv-calc src="${frameSource(embedding)}" label="${escapeHtml(embedding.report.headline)}">\n` +
-  `${toHtml(embedding.report, embedding.site + embedding.fragment)}\n</kv-calc>`;
+  `${toHtml(embedding.report, embedding.site + embedding.pageFragment)}\n</kv-calc>`;
 
 export const SNIPPETS: Record<string, { label: string; write(embedding: Embedding): string }> = {
   element: {
@@ -27,8 +29,11 @@ export const SNIPPETS: Record<string, { label: string; write(embedding: Embeddin
     label: "Live, a plain iframe",
     write: (embedding) =>
       `<iframe src="${frameSource(embedding)}" title="${escapeHtml(embedding.report.headline)}" width="100%" ` +
-      `height="${embedding.height}" frameborder="0" loading="lazy" referrerpolicy="no-referrer"></iframe>`,
+      `height="${embedding.height}" frameborder="0" loading="lazy" allow="clipboard-write" referrerpolicy="no-referrer"></iframe>`,
   },
-  markdown: { label: "Static Markdown", write: ({ report, site, fragment }) => toMarkdown(report, site + fragment) },
-  html: { label: "Static HTML", write: ({ report, site, fragment }) => toHtml(report, site + fragment) },
+  markdown: {
+    label: "Static Markdown",
+    write: ({ report, site, pageFragment }) => toMarkdown(report, site + pageFragment),
+  },
+  html: { label: "Static HTML", write: ({ report, site, pageFragment }) => toHtml(report, site + pageFragment) },
 };

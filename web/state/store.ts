@@ -1,16 +1,27 @@
 // The one place that holds the scenario. Every edit goes in here, and comes out as an answer and a link.
-import { catalog as allOfCatalog } from "../../wasm/src/answers.js";
-import { ask, hasFull } from "../../wasm/src/core.js";
+import { catalog } from "../../wasm/src/answers.js";
 import { type LinkState, readLink, writeLink } from "../../wasm/src/link.js";
 import { Refusal } from "../../wasm/src/refusal.js";
 import type { Changes } from "../../wasm/src/report.js";
 import type { Answer, Catalog, Question } from "../../wasm/src/types.js";
-import { NEEDS_FULL } from "./needs-full.js";
-import { VIEWS, type View, type ViewName, viewName } from "./views.js";
+import { type Choice, cellOf, choiceAt } from "./chosen-cell.js";
+import { type Models, nameOf, settingsOf } from "./models.js";
+import { type Edit, edited, givenToModels, plainForm, withoutEmbedSettings } from "./ownership.js";
+import { type ViewName, viewName } from "./view-name.js";
 
-export type Models = LinkState["models"];
+export type { Models };
+
+/** All that the store knows of a view. */
+export interface Answerer {
+  answer(question: Question): Promise<Answer>;
+  /** What the link must carry besides the scenario, to open on this answer. */
+  linkSettings?(answer: Answer): Changes;
+}
 
 export const EXAMPLE: LinkState = { models: ["Qwen/Qwen3-8B"], settings: {} };
+
+/** A quicker answer is drawn once, with no sign of waiting. */
+const BUSY_AFTER_MS = 60;
 
 export const asRefusal = (error: unknown): Refusal =>
   error instanceof Refusal
@@ -19,41 +30,86 @@ export const asRefusal = (error: unknown): Refusal =>
 
 export class Store {
   models: Models = [];
+  /** Less those that a model owns: `value` finds either kind. */
   settings: Changes = {};
   catalog: Catalog = { settings: [], devices: [], presets: [] };
 
-  view?: View;
-  /** The last good one: stale while there is an error. */
+  /** The last good one: stale while there is an error, or while `busy`. */
   answer?: Answer;
-  /** The fragment of the scenario as it stands; empty until there is one. */
-  link = "";
+  busy = false;
   error?: Refusal;
-  /** Set while a pasted or dropped model cannot be read. */
+  /** Set while the text in the config box cannot be read. */
   inputError?: Refusal;
+  /** What lapsed, or why a file was not taken. The answer is current all the same. */
+  notice = "";
+
+  /** The fragment of the scenario as it stands; empty if there is none. */
+  link = "";
+  /** The same, less an embed's own settings. */
+  pageLink = "";
   /** Counts the links opened, so that inputs with text of their own can start afresh. */
   opened = 0;
+  /** Set while the link that was opened last could not be read. */
+  unopened = false;
+  /** Set once the scenario has moved on from that link. */
+  isEdited = false;
 
   onChange: () => void = () => {};
-  #edits = 0;
+  /** Called for each new link, in order. Back should undo a step. */
+  onLink: (link: string, isStep: boolean) => void = () => {};
+
+  readonly #loadView: (name: ViewName) => Promise<Answerer>;
+  readonly #embedded: boolean;
+  #asked = 0;
+  #answered: Promise<void> = Promise.resolve();
+  #linked: Promise<void> = Promise.resolve();
+  #lastSource = "";
+  #choice?: Choice;
+
+  constructor(
+    loadView: (name: ViewName) => Promise<Answerer> = async (name) =>
+      (await import("../views/views.js")).loadView(name),
+    { embedded = false } = {},
+  ) {
+    this.#loadView = loadView;
+    this.#embedded = embedded;
+  }
 
   get viewName(): ViewName {
     return viewName(this.settings.view);
   }
 
-  get question(): Question {
-    return { models: this.models, settings: this.settings };
+  get question(): LinkState {
+    return plainForm(this);
   }
 
-  /** An empty value puts a setting back to its default. */
-  set = (changes: Changes, models: Models = this.models): Promise<void> => {
-    this.settings = { ...this.settings, ...changes };
-    this.models = models;
-    return this.refresh();
+  /** The place of the model that the sentence is about. */
+  get subject(): number {
+    const chosen = this.viewName === "capacity" ? this.#choice : undefined;
+    const named = this.models.findIndex((model) => nameOf(model) === chosen?.model);
+    return named >= 0 ? named : Math.max(0, Math.min(chosen?.place ?? 0, this.models.length - 1));
+  }
+
+  value = (name: string, slot = this.subject): string | undefined =>
+    settingsOf(this.models[slot])?.[name] ?? this.settings[name];
+
+  /** An edit, as by typing. An empty value puts a setting back to its default. */
+  set = (changes: Changes, models = this.models, slot = this.subject): Promise<void> =>
+    this.#edit({ changes, models, slot }, false);
+
+  /** An edit that Back undoes. Steps in a row from one `source`, such as keystrokes in a paste box, count as one. */
+  step = (changes: Changes, models = this.models, source = ""): Promise<void> =>
+    this.#edit({ changes, models, slot: this.subject }, !source || source !== this.#lastSource, source);
+
+  /** What a report offers on a click. Its `model`, if any, is a preset to put in the place of the subject. */
+  apply = ({ model, ...changes }: Changes): Promise<void> => {
+    if (model) return this.step(changes, this.models.toSpliced(this.subject, 1, model));
+    return changes.cell || changes.sort ? this.set(changes) : this.step(changes);
   };
 
-  setModels = (models: Models): Promise<void> => {
-    this.inputError = undefined;
-    return this.set({}, models);
+  tell = (notice = ""): void => {
+    this.notice = notice;
+    this.onChange();
   };
 
   refuseInput = (error?: unknown): void => {
@@ -63,68 +119,124 @@ export class Store {
 
   /** A link never shows another scenario's numbers, so a bad one leaves no answer at all. */
   async open(fragment: string): Promise<void> {
-    const edit = ++this.#edits;
+    const asked = ++this.#asked;
+    const opened = ++this.opened;
     let state: LinkState = { models: [], settings: {} };
     let error: Refusal | undefined;
-    // The link's view downloads beside the module, not after it. If that fails, refresh() says so.
-    VIEWS[viewName(/&view=(\w+)/.exec(fragment)?.[1])].load().catch(() => {});
+    // The link's view downloads beside the module, not after it. If that fails, its answer says so.
+    this.#loadView(viewName(/&view=(\w+)/.exec(fragment)?.[1])).catch(() => {});
     try {
-      if (!this.catalog.presets.length)
-        this.catalog = await (NEEDS_FULL.test(fragment) ? allOfCatalog() : ask<Catalog>("catalog", {}));
-      state = fragment.length > 1 ? await readLink(fragment) : EXAMPLE;
-      if (state.settings.command) state = await (await import("./launch.js")).absorbCommand(state);
+      state = await this.#read(fragment);
     } catch (cause) {
       error = asRefusal(cause);
     }
-    if (edit !== this.#edits) return;
-    Object.assign(this, state, { error, answer: undefined, inputError: undefined, link: "", opened: this.opened + 1 });
+    if (asked !== this.#asked) return;
+    Object.assign(this, state, { error, unopened: !!error, opened: opened + 1, isEdited: false, busy: false });
+    Object.assign(this, { answer: undefined, inputError: undefined, notice: "", link: "", pageLink: "" });
+    this.#choice = undefined;
+    this.#lastSource = "";
     if (error) this.onChange();
-    else await this.refresh();
+    else await this.#refresh(false, opened > 1);
   }
 
-  /** Loads the full module, and with it every setting and its help. */
-  loadAllSettings = async (): Promise<void> => {
-    if (this.catalog.settings.some((setting) => setting.help)) return;
-    this.catalog = await allOfCatalog().catch(() => this.catalog);
-    this.onChange();
-  };
+  /** @deprecated The catalog is always whole. */
+  loadAllSettings = async (): Promise<void> => {};
+
+  /** Waits until the answer and the link are those of the scenario as it stands. */
+  async settled(): Promise<void> {
+    for (let asked = 0; asked !== this.#asked; ) {
+      asked = this.#asked;
+      await this.#answered;
+      await this.#linked;
+    }
+  }
 
   async csv(): Promise<string> {
-    return this.answer?.csv || ((await this.view?.answer(this.question))?.csv ?? "");
+    await this.settled();
+    if (this.error || !this.answer) throw this.error;
+    return this.answer.csv;
   }
 
-  async refresh(): Promise<void> {
-    const edit = ++this.#edits;
+  async #read(fragment: string): Promise<LinkState> {
+    const linked = fragment.length > 1 ? readLink(fragment) : Promise.resolve(EXAMPLE);
+    // The catalog is wanted even if the link is bad, so that the user can start afresh.
+    linked.catch(() => {});
+    if (!this.catalog.presets.length) this.catalog = await catalog();
+    let state = await linked;
+    if (state.settings.command) state = await (await import("./launch.js")).absorbCommand(state);
+    // A theme alone may be meant for the page; beside these it is the article's.
+    const isOfAnEmbed = state.settings.show || state.settings.controls;
+    if (isOfAnEmbed && !this.#embedded) state = withoutEmbedSettings(state, this.catalog.settings);
+    return givenToModels(state, this.catalog.settings);
+  }
+
+  #edit(edit: Edit, isStep: boolean, source = ""): Promise<void> {
+    const { models, settings, lapsed } = edited(this, edit, this.catalog.settings);
+    // Back brings back what lapsed, and a link that did not open.
+    const undoable = isStep || lapsed.length > 0 || this.unopened;
+    if (undoable) this.notice = lapsed.join(" ");
+    if (edit.models !== this.models) this.inputError = undefined;
+    if (viewName(settings.view) !== this.viewName) this.answer = undefined;
+    if ("cell" in edit.changes) this.#choice = undefined;
+    Object.assign(this, { models, settings, unopened: false, isEdited: true });
+    this.#lastSource = source;
+    return this.#refresh(undoable, true);
+  }
+
+  async #refresh(isStep: boolean, showsWaiting: boolean): Promise<void> {
+    this.#answered = this.#ask(showsWaiting);
+    this.#writeLink(this.question, isStep);
+    await this.#answered;
+    await this.#linked;
+  }
+
+  async #ask(showsWaiting: boolean): Promise<void> {
+    const asked = ++this.#asked;
+    const waiting = setTimeout(() => {
+      if (asked !== this.#asked || !showsWaiting) return;
+      this.busy = true;
+      this.onChange();
+    }, BUSY_AFTER_MS);
     const { question } = this;
-    // Most answers come within the same task; one that must wait for a download should not hold back the inputs.
-    const waiting = setTimeout(() => this.answer && this.onChange());
-    const outcome: Pick<Store, "view" | "answer" | "error"> = { error: undefined };
+    let outcome: Pick<Store, "answer" | "error">;
+    let forLink: Changes = {};
     try {
-      const { view }: { view: View } = await VIEWS[this.viewName].load();
-      if (view !== this.view) Object.assign(outcome, { view, answer: undefined });
-      outcome.answer = await (hasFull() ? view.answer : (view.preview ?? view.answer))(question);
+      const view = await this.#loadView(this.viewName);
+      const answer = await view.answer(question);
+      outcome = { answer, error: undefined };
+      forLink = view.linkSettings?.(answer) ?? {};
     } catch (cause) {
-      outcome.error = asRefusal(cause);
+      outcome = { error: asRefusal(cause) };
     }
     clearTimeout(waiting);
-    if (edit !== this.#edits) return;
-    Object.assign(this, outcome);
+    if (asked !== this.#asked) return;
+    if (outcome.answer && this.#followChoice(outcome.answer)) return this.#refresh(false, showsWaiting);
+    Object.assign(this, outcome, { busy: false });
+    if (Object.keys(forLink).length)
+      this.#writeLink({ ...question, settings: { ...question.settings, ...forLink } }, false);
     this.onChange();
-
-    const link = await writeLink(question).catch(() => "");
-    if (edit !== this.#edits) return;
-    this.link = link;
-    this.onChange();
-
-    if (this.#lacksRemedies()) {
-      await this.loadAllSettings();
-      if (hasFull() && edit === this.#edits) await this.refresh();
-    }
   }
 
-  #lacksRemedies(): boolean {
-    const { answer, error, settings } = this;
-    const isShort = answer?.report.verdict === "short" || answer?.report.verdict === "tight";
-    return isShort && !answer.csv && !error && (!settings.show || settings.show.includes("remedies"));
+  /** Whether the chosen cell has moved, so that this answer is about another. */
+  #followChoice(grid: Answer): boolean {
+    if (this.viewName !== "capacity") return false;
+    const moved = this.#choice && cellOf(grid, this.#choice);
+    this.#choice ??= choiceAt(grid, this.settings.cell);
+    if (moved === undefined || moved === this.settings.cell) return false;
+    this.settings = { ...this.settings, cell: moved };
+    if (!moved) this.#choice = undefined;
+    return true;
+  }
+
+  #writeLink(state: LinkState, isStep: boolean): void {
+    const { opened } = this;
+    this.#linked = this.#linked.then(async () => {
+      const link = await writeLink(state).catch(() => "");
+      const pageLink =
+        link && this.#embedded ? await writeLink(withoutEmbedSettings(state, this.catalog.settings)) : link;
+      if (opened !== this.opened) return;
+      Object.assign(this, { link, pageLink });
+      this.onLink(link, isStep);
+    });
   }
 }

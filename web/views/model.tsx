@@ -4,10 +4,10 @@ import { Field } from "../inputs/field.js";
 import { Fold } from "../inputs/fold.js";
 import { DEFAULT_CONTEXTS } from "../inputs/grid-inputs.js";
 import { LayerTable } from "../inputs/layer-table.js";
-import { nameOf } from "../inputs/model-search.js";
 import { Chart } from "../report/chart.js";
+import { isOwn, nameOf } from "../state/models.js";
 import type { Store } from "../state/store.js";
-import type { View } from "../state/views.js";
+import type { View } from "./view.js";
 
 function Inputs({ store }: { store: Store }): JSX.Element {
   return (
@@ -16,9 +16,9 @@ function Inputs({ store }: { store: Store }): JSX.Element {
       <div>
         {store.models.map((model, slot) => (
           <Fold
-            key={`${slot} ${typeof model === "string" ? model : model.name}`}
+            key={slot}
             title={store.models.length > 1 ? `Correct the layers of ${nameOf(model)}` : "Correct the layers"}
-            summary={typeof model === "object" && model.config.kvcalc_layers ? "as you typed them" : ""}
+            summary={isOwn(model) && model.config.kvcalc_layers ? "as you typed them" : ""}
           >
             <LayerTable store={store} slot={slot} />
           </Fold>

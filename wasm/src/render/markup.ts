@@ -1,5 +1,5 @@
 // A report as static Markdown or HTML, with its assumptions and its permalink.
-import { type Block, NOTE_LABELS, type Report } from "../report.js";
+import { type Block, type CodeBlock, NOTE_LABELS, type Report } from "../report.js";
 import { tabular } from "./tabular.js";
 
 const LINK_TEXT = "Open this in kvcalc";
@@ -21,8 +21,15 @@ const staticBlocks = (report: Report): Block[] =>
 
 export const noteLines = (report: Report): string[] => report.notes.map((note) => NOTE_LABELS[note.kind] + note.text);
 
+/** The fence is longer than any run of backticks in the code. */
+function fenced({ code, language }: CodeBlock): string {
+  const longest = (code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}${language ?? ""}\n${code}\n${fence}`;
+}
+
 function markdownBlock(block: Block): string {
-  if (block.type === "code") return block.code.replace(/^/gm, "    ");
+  if (block.type === "code") return fenced(block);
   const { header, numeric, rows, footnote } = tabular(block);
   const line = (cells: string[]): string => `| ${cells.join(" | ")} |`;
   const body = header.length

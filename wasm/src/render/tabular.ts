@@ -1,5 +1,5 @@
 // Every block as rows of plain text, for the renderers that have only tables: terminal, Markdown and HTML.
-import { type Block, type Cell, ORIGINS, type Source, type TableBlock } from "../report.js";
+import { type BarsBlock, type Block, type Cell, figureOf, ORIGINS, type Source, type TableBlock } from "../report.js";
 
 export interface Tabular {
   /** Empty when the rows are labels and values. */
@@ -10,7 +10,7 @@ export interface Tabular {
 }
 
 const bracketed = (text: string, detail?: string): string => (detail ? `${text} (${detail})` : text);
-const cellText = (cell: Cell): string => bracketed(cell.text + (cell.flag ?? ""), cell.detail);
+const cellText = (cell: Cell): string => bracketed(figureOf(cell) + (cell.flag ?? ""), cell.detail);
 
 function fromTable({ columns, rows, footnote }: TableBlock): Tabular {
   const grouped = rows.some((row) => row.group);
@@ -30,15 +30,24 @@ const sourceText = ({ key, value, origin }: Source): string => `${key} = ${value
 
 const list = (rows: string[][]): Tabular => ({ header: [], numeric: [], rows, footnote: "" });
 
+function fromBars({ rows, key, fold }: BarsBlock): Tabular {
+  const folded = rows.slice(fold?.from ?? rows.length);
+  const shown = rows.slice(0, fold?.from).filter((row) => row.label);
+  return {
+    ...list([
+      ...shown.map((row) => [row.label, bracketed(row.text, row.detail)]),
+      ...key.filter((entry) => entry.text).map((entry) => [entry.label, entry.text]),
+    ]),
+    footnote: folded.length ? `${fold?.title}: ${folded.map((row) => bracketed(row.label, row.text)).join(", ")}.` : "",
+  };
+}
+
 export function tabular(block: Block): Tabular {
   switch (block.type) {
     case "table":
       return fromTable(block);
     case "bars":
-      return list([
-        ...block.rows.filter((row) => row.label).map((row) => [row.label, bracketed(row.text, row.detail)]),
-        ...block.key.filter((entry) => entry.text).map((entry) => [entry.label, entry.text]),
-      ]);
+      return fromBars(block);
     case "chart":
       return list(block.lines.map((line) => [line.name, line.text]));
     case "steps":

@@ -1,0 +1,11 @@
+import type { FunctionComponent } from "preact";
+import type { Chart } from "../report/chart.js";
+import type { Answerer, Store } from "../state/store.js";
+
+export interface View extends Answerer {
+  Chart?: typeof Chart;
+  /** The inputs that belong to this view alone. */
+  Inputs?: FunctionComponent<{ store: Store }>;
+  /** Those of them without which its answer makes no sense. On a phone they stand above it. */
+  FirstInputs?: FunctionComponent<{ store: Store }>;
+}
