@@ -1,5 +1,7 @@
 #include "model/packing.hpp"
 
+#include "base/text.hpp"
+
 namespace kvcalc {
 
 using Role = Tensor::Role;
@@ -22,11 +24,14 @@ Projection projection_of(const Tensor& tensor) {
       return module.contains("v_proj") || module.contains("attn_v") ? Projection::kValue : Projection::kOther;
     case Role::kAttention:
       // Queries and keys that share a matrix with the values share their type.
-      if (module.contains("qkv") || module.contains("_value")) return Projection::kValue;
-      return module.contains("o_proj") || module.contains("attn_output") ? Projection::kOutput : Projection::kOther;
+      if (mentions(module, "qkv _value c_attn W_pack")) return Projection::kValue;
+      return mentions(module, "o_proj attn_output out_proj c_proj .dense .wo") ? Projection::kOutput
+                                                                               : Projection::kOther;
     case Role::kMlp:
     case Role::kExpert:
-      return module.contains("down") ? Projection::kDown : Projection::kOther;
+      return mentions(module, "down w2 fc2 c_proj 4h_to_h output_linear") && !module.contains("latent")
+                 ? Projection::kDown
+                 : Projection::kOther;
     default:
       return Projection::kOther;
   }

@@ -36,7 +36,8 @@ Device read_row(std::string_view row) {
   device.fp4 = has_word(types, "fp4");
   device.system = scaled(kMiB, take_number(row));
   device.shared = scaled(kGiB, take_number(row));
-  device.on_board = take_until(row, '\t') == "board";
+  device.link = take_number(row) * 1e9;
+  device.pcie = take_number(row) * 1e9;
   device.other_names = row;
   return device;
 }

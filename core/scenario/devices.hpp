@@ -20,10 +20,11 @@ struct Device {
   bool bf16 = true;
   bool fp8 = true;
   bool fp4 = false;
-  Count per_machine = 8;              // the most that are joined for tensor parallelism
-  Bytes system = {};                  // of `memory`, what the operating system holds where the CPU shares it
-  Bytes shared = {};                  // all the machine's memory, where the CPU shares it; 0 for a card with its own
-  bool on_board = false;              // joined to its peers by NVLink or its like, and not by PCIe
+  Count per_machine = 8;  // the most that are joined for tensor parallelism
+  Bytes system = {};      // of `memory`, what the operating system holds where the CPU shares it
+  Bytes shared = {};      // all the machine's memory, where the CPU shares it; 0 for a card with its own
+  double link = 0;        // bytes a second, one way, to its peers over NVLink or its like; 0 where they talk over PCIe
+  double pcie = 0;        // bytes a second, one way, to system memory; 0 where it is shared, or unknown
   std::string_view other_names = {};  // with commas between
 };
 

@@ -18,6 +18,8 @@ TEST_CASE("every row of the device table is whole") {
     CHECK(!device.vendor.empty());
     CHECK(device.memory > kGiB * 4);
     CHECK(device.bandwidth > 5e10);
+    CHECK(device.flops > 1e12);
+    CHECK((device.pcie > 0) == (device.shared == Bytes()));
     CHECK(device.per_machine >= 1);
     CHECK((device.fp8 || !device.fp4));
   }
