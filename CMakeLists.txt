@@ -3,11 +3,18 @@ project(kvcalc VERSION 0.1.0 LANGUAGES CXX)
 
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 option(KVCALC_TESTS "Build the tests and fuzzers, under sanitizers (needs clang)" OFF)
+if(CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)  # they defeat compiler caches
+endif()
 
 add_subdirectory(core)
 if(EMSCRIPTEN AND PROJECT_IS_TOP_LEVEL)
   add_subdirectory(wasm)
+elseif(SKBUILD AND PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(python)
 elseif(KVCALC_TESTS)
   enable_testing()
   add_subdirectory(tests)
+else()
+  include(cmake/install.cmake)
 endif()

@@ -1,18 +1,19 @@
-import { askFull } from "./core.js";
+import { ask } from "./core.js";
 import { Refusal } from "./refusal.js";
+import { asUtf8 } from "./text.js";
 import type { Answer, Catalog, Config, FitData, GridData, InspectData, LogData, PlanData, Question } from "./types.js";
 
 /** How many requests fit, for each model, variant and context. */
-export const grid = (question: Question): Promise<Answer<GridData>> => askFull("grid", question);
+export const grid = (question: Question): Promise<Answer<GridData>> => ask("grid", question);
 
 /** What was read from each model, and what a request of it costs. */
-export const inspect = (question: Question): Promise<Answer<InspectData>> => askFull("inspect", question);
+export const inspect = (question: Question): Promise<Answer<InspectData>> => ask("inspect", question);
 
 /** One deployment: its budget, its capacity and what to change. */
-export const fit = (question: Question): Promise<Answer<FitData>> => askFull("fit", question);
+export const fit = (question: Question): Promise<Answer<FitData>> => ask("fit", question);
 
 /** The smallest valid set-ups for the users. */
-export const plan = (question: Question): Promise<Answer<PlanData>> => askFull("plan", question);
+export const plan = (question: Question): Promise<Answer<PlanData>> => ask("plan", question);
 
 /** One byte past the core's limit for a log, so that a longer one is refused and never cut short. */
 export const LOG_BYTES = (32 << 20) + 1;
@@ -20,11 +21,11 @@ export const LOG_BYTES = (32 << 20) + 1;
 /** An engine's start-up log beside what was predicted. Without a model, it takes the one that the log names. */
 export function compareLog(question: Question, log: string | Uint8Array): Promise<Answer<LogData>> {
   const start = log.slice(0, LOG_BYTES);
-  return askFull("log", question, typeof start === "string" ? new TextEncoder().encode(start) : start);
+  return ask("log", question, typeof start === "string" ? new TextEncoder().encode(start) : start);
 }
 
 /** Every setting, device and preset. */
-export const catalog = (): Promise<Catalog> => askFull("catalog", { all: true });
+export const catalog = (): Promise<Catalog> => ask("catalog", { all: true });
 
 /** The most that is passed to the core, which states its own, lower limit. */
 const LONGEST_CONFIG = 64 << 20;
@@ -32,5 +33,5 @@ const LONGEST_CONFIG = 64 << 20;
 /** Checks a config.json as people save or paste it, and returns it less the keys that cannot matter. */
 export async function readConfig(text: string | Uint8Array): Promise<Config> {
   if (text.length > LONGEST_CONFIG) throw new Refusal("This is far larger than 16 MB, the limit for a config.json.");
-  return askFull("read_config", {}, typeof text === "string" ? new TextEncoder().encode(text) : text);
+  return ask("read_config", {}, asUtf8(text));
 }
