@@ -12,16 +12,17 @@ Result<Fit> make_fit(const Question& question) {
           .working = {.units = scenario.view.units}};
   const Footprint& footprint = fit.deployment.footprint;
   fit.plan = KVCALC_TRY(fit.deployment.plan(fit.context, &fit.working));
+  fit.verdict = verdict_of(fit.deployment, fit.plan);
   fit.request = whole_cache(footprint, fit.context).bytes;
   fit.cache = fit.request * scenario.users;
   fit.total = footprint.weights + fit.cache + footprint.overhead;
   if (!fit.deployment.pool_known()) return fit;
 
-  const Bytes usable = scenario.device.memory - (scenario.engine.empty() ? plain_reserve(scenario) : Bytes());
+  const Bytes usable = scenario.device.memory - (scenario.engine == nullptr ? plain_reserve(scenario) : Bytes());
   if (usable > Bytes() && footprint.weights_known) fit.pooled_devices = ceil_div(fit.total.count(), usable.count());
   fit.smallest = smallest_setup(fit.deployment, fit.context);
   fit.longest_context = longest_context(fit.deployment);
-  if (sure_requests(fit.plan) < scenario.users) {
+  if (needs_remedy(fit.verdict)) {
     fit.remedies = find_remedies(question, {}, fit.deployment, fit.context, fit.smallest);
   }
   return fit;

@@ -13,6 +13,7 @@ struct Fit {
   Count context;
   Working working;
   Plan plan;
+  Verdict verdict;
 
   // With everything counted once, however it is laid out.
   Bytes request;

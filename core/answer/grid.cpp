@@ -12,26 +12,60 @@ constexpr Count kShownFirst = 32'768;
 
 Result<Grid::Row> make_row(const Model& model, const Scenario& scenario, const Variant& variant,
                            const std::vector<Count>& contexts) {
-  Grid::Row row{variant, variant_label(scenario, variant), KVCALC_TRY(deploy_variant(model, scenario, variant)), {}};
+  Grid::Row row{.variant = variant,
+                .label = variant_label(scenario, variant),
+                .deployment = KVCALC_TRY(deploy_variant(model, scenario, variant))};
   for (const Count context : contexts) {
-    row.cells.push_back(
-        {whole_cache(row.deployment.footprint, context).bytes, KVCALC_TRY(row.deployment.plan(context))});
+    Plan plan = KVCALC_TRY(row.deployment.plan(context));
+    const Verdict verdict = verdict_of(row.deployment, plan);
+    row.cells.push_back({whole_cache(row.deployment.footprint, context).bytes, std::move(plan), verdict});
   }
   return row;
 }
 
-void choose_cell(Grid& grid, const std::vector<Count>& wanted) {
-  const Count own = grid.rows.front().deployment.model().context.value;
-  for (std::size_t column = 0; column < grid.contexts.size(); ++column) {
-    if (grid.contexts[column] <= std::min(kShownFirst, own > 0 ? own : kShownFirst)) grid.chosen_column = column;
+// A cell is named by its row and column, or by its model, variant and column, which outlast rows that come and go.
+std::size_t chosen_row(const std::vector<Grid::Row>& rows, const std::vector<Count>& cell) {
+  if (cell.size() == 2) return cell[0] <= count_of(rows) ? static_cast<std::size_t>(cell[0].value() - 1) : 0;
+  std::size_t chosen = 0;
+  for (std::size_t index = rows.size(); cell.size() == 3 && index-- > 0;) {
+    if (rows[index].model_number != cell[0]) continue;
+    chosen = index;
+    if (rows[index].variant_number == cell[1]) break;
   }
-  if (wanted.size() == 2 && wanted[0] <= count_of(grid.rows) && wanted[1] <= count_of(grid.contexts)) {
-    grid.chosen_row = static_cast<std::size_t>(wanted[0].value() - 1);
-    grid.chosen_column = static_cast<std::size_t>(wanted[1].value() - 1);
+  return chosen;
+}
+
+std::size_t chosen_column(const std::vector<Count>& contexts, const Model& model, const std::vector<Count>& cell) {
+  if (cell.size() >= 2 && cell.back() <= count_of(contexts)) return static_cast<std::size_t>(cell.back().value() - 1);
+  const Count longest = model.context.value > 0 ? std::min(kShownFirst, model.context.value) : kShownFirst;
+  std::size_t chosen = 0;
+  for (std::size_t column = 0; column < contexts.size(); ++column) {
+    if (contexts[column] <= longest) chosen = column;
   }
+  return chosen;
+}
+
+Result<> explain_chosen_cell(const Question& question, Grid& grid) {
+  grid.chosen_row = chosen_row(grid.rows, question.scenario.view.cell);
+  const Grid::Row& row = grid.rows[grid.chosen_row];
+  grid.chosen_column = chosen_column(grid.contexts, row.deployment.model(), question.scenario.view.cell);
+  const Count context = grid.contexts[grid.chosen_column];
+  grid.working.units = question.scenario.view.units;
+  grid.plan = KVCALC_TRY(row.deployment.plan(context, &grid.working));
+  if (needs_remedy(row.cells[grid.chosen_column].verdict)) {
+    grid.remedies =
+        find_remedies(question, row.variant.changes, row.deployment, context, smallest_setup(row.deployment, context));
+  }
+  return {};
 }
 
 }  // namespace
+
+bool Grid::nothing_fits() const {
+  return std::ranges::all_of(rows, [](const Row& row) {
+    return std::ranges::all_of(row.cells, [](const Cell& cell) { return cell.verdict == Verdict::kShort; });
+  });
+}
 
 Result<Grid> make_grid(const Question& question) {
   Grid grid{.contexts = question.contexts(), .variants = KVCALC_TRY(variants_of(question))};
@@ -43,24 +77,26 @@ Result<Grid> make_grid(const Question& question) {
   for (const Model& model : question.models) {
     const std::size_t first_row = grid.rows.size();
     for (const Variant& variant : grid.variants) {
-      Result<Scenario> scenario = changed_scenario(question, variant.changes);
-      if (!scenario) scenario.error().subject = "variants";
-      Result<Grid::Row> row = make_row(model, KVCALC_TRY(std::move(scenario)), variant, grid.contexts);
+      Result<Scenario> scenario = question.scenario_for(model, variant.changes);
+      if (!scenario) return refuse_setting("variants", scenario.error().message);
+      Result<Grid::Row> row = make_row(model, *scenario, variant, grid.contexts);
       if (row) {
+        row->model_number = &model - question.models.data() + 1;
+        row->variant_number = &variant - grid.variants.data() + 1;
         const auto same = [&](const Grid::Row& other) { return other.label == row->label; };
         if (std::ranges::none_of(std::span(grid.rows).subspan(first_row), same)) grid.rows.push_back(std::move(*row));
         continue;
       }
       // What the scenario itself asks for is not a variant to leave out: a lone model that cannot run so is refused.
       const bool is_the_scenario = variant.changes.entries().empty() && question.models.size() == 1;
-      if (is_the_scenario || row.error().code == Error::Code::kNeedsFull) return Refusal(row.error());
+      if (is_the_scenario) return Refusal(row.error());
       if (!first_refusal) first_refusal = row.error();
-      const std::string label = variant_label(*changed_scenario(question, variant.changes), variant);
+      const std::string label = variant_label(*scenario, variant);
       grid.left_out.push_back(cat("“", label, "” is left out for ", model.name, ". ", row.error().message));
     }
   }
   if (grid.rows.empty()) return Refusal(first_refusal.value_or(Error{"The grid has no variants."}));
-  choose_cell(grid, question.scenario.view.cell);
+  KVCALC_TRY(explain_chosen_cell(question, grid));
   return grid;
 }
 

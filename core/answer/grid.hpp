@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "answer/remedies.hpp"
 #include "answer/variants.hpp"
 
 namespace kvcalc {
@@ -12,8 +13,11 @@ struct Grid {
   struct Cell {
     Bytes request;  // the whole model's cache for one request
     Plan plan;
+    Verdict verdict;
   };
   struct Row {
+    Count model_number;  // from 1, as the cell setting counts them
+    Count variant_number;
     Variant variant;
     std::string label;
     Deployment deployment;
@@ -26,6 +30,13 @@ struct Grid {
   std::vector<std::string> left_out;  // each with its reason
   std::size_t chosen_row = 0;
   std::size_t chosen_column = 0;
+
+  // Of the chosen cell.
+  Working working;
+  Plan plan;
+  std::vector<Remedy> remedies;
+
+  [[nodiscard]] bool nothing_fits() const;
 };
 
 Result<Grid> make_grid(const Question& question);

@@ -42,11 +42,11 @@ std::vector<Lever> rank_levers(const Footprint& footprint, const traffic::Summar
   Footprint changed = footprint;
   for (const CacheFormat& format : cache_formats()) {
     changed.key_format = changed.value_format = &format;
-    add({std::string(format.name), cat("kv-dtype:", format.name), format.offered_by}, changed);
+    add({std::string(format.name), cat("kv-dtype:", format.name), engines_offering(format)}, changed);
   }
   changed.key_format = find_cache_format("q8_0");
   changed.value_format = find_cache_format("q4_0");
-  add({"q8_0 keys, q4_0 values", "kv-dtype:q8_0/v-dtype:q4_0", "llama.cpp"}, changed);
+  add({"q8_0 keys, q4_0 values", "kv-dtype:q8_0/v-dtype:q4_0", engines_offering(*changed.value_format)}, changed);
 
   changed = footprint;
   for (const EvictionLever& lever : kEvictions) {

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/engines.hpp"
 #include "size/footprint.hpp"
 #include "traffic/serving.hpp"
 
@@ -12,9 +13,9 @@ namespace kvcalc {
 
 struct Lever {
   std::string name;
-  std::string setting;          // as a variant of the grid: kv-dtype:fp8
-  std::string_view offered_by;  // engine ids; empty for research code
-  double gain = 1;              // times as many requests in the same pool
+  std::string setting;                      // as a variant of the grid: kv-dtype:fp8
+  std::vector<EngineName> offered_by = {};  // none for research code
+  double gain = 1;                          // times as many requests in the same pool
 };
 
 // Each in place of the footprint's own format or eviction, the greatest gain first. Those that gain nothing are left

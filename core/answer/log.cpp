@@ -44,6 +44,7 @@ Result<LogComparison> compare_log(const Question& question, const StartupLog& lo
   const Deployment predicted = KVCALC_TRY(deploy(model, question.scenario));
   LogComparison comparison{
       .scenario = predicted.scenario,
+      .engine_version = predicted.footprint.resolved.version,
       .context = question.context(),
       .working = {.units = question.scenario.view.units},
       .device_known = !question.settings["device"].empty() || !question.settings["memory"].empty(),

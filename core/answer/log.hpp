@@ -19,7 +19,8 @@ struct LogLine {
 };
 
 struct LogComparison {
-  Scenario scenario;  // with the engine's defaults filled in
+  Scenario scenario;
+  std::string engine_version;
   Count context;
   std::vector<LogLine> lines;
   Settings measured;  // the log's, with the pool of a pipeline's fullest stage

@@ -1,19 +1,97 @@
 #include "answer/question.hpp"
 
+#include <algorithm>
+
+#include "answer/idle_settings.hpp"
+#include "engine/engine.hpp"
+#include "scenario/setting.hpp"
+
 namespace kvcalc {
+namespace {
+
+constexpr Count kContextIfUnknown = 4096;
+
+Result<> check_given(const GivenModel& given, Engines engines) {
+  if (!given.model.draft_method.empty()) {
+    return refuse(given.model.name, " is a draft head (", given.model.draft_method, "), not a model to serve. ",
+                  "Give the model that it drafts for, and this as its draft-model.");
+  }
+  for (const auto& [name, text] : given.own.entries()) {
+    if (KVCALC_TRY(find_setting(name, engines))->owner == Setting::Owner::kModel) continue;
+    return refuse_setting(name, name, " is no fact about one model. Give it with the other settings.");
+  }
+  KVCALC_TRY(read_scenario(given.own, engines));
+  return {};
+}
+
+std::string distinct_name(const std::string& wanted, const std::vector<Model>& earlier) {
+  std::string name = wanted;
+  for (int copy = 2; std::ranges::find(earlier, name, &Model::name) != earlier.end(); ++copy)
+    name = cat(wanted, " (", copy, ")");
+  return name;
+}
+
+}  // namespace
+
+Settings Question::settings_for(const Model& model) const {
+  Settings all = settings;
+  for (std::size_t index = 0; index < models.size(); ++index) {
+    if (&models[index] == &model) all.merge(own_settings[index]);
+  }
+  return all;
+}
+
+Result<Scenario> Question::scenario_for(const Model& model, const Settings& changes) const {
+  Settings all = settings_for(model);
+  // A stated memory corrects the scenario's own device, not another.
+  if (!changes["device"].empty() && changes["device"] != scenario.device.id) all.set("memory", "");
+  all.merge(changes);
+  return read_scenario(all, engines);
+}
 
 std::vector<Count> Question::contexts() const {
   return scenario.contexts.empty() ? std::vector<Count>{4096, 8192, 32'768, 131'072} : scenario.contexts;
 }
 
 Count Question::context() const {
-  const std::vector<Count>& contexts = scenario.contexts;
-  const LlamaCppOptions& flags = scenario.llamacpp;
-  // Unless it is told another, llama.cpp divides the model's own context among its slots.
-  const Count shares = flags.total_context == 0 && !flags.unified ? flags.slots.value_or(1) : 1;
-  if (contexts.empty()) return models.front().context.value >= shares ? models.front().context.value / shares : 4096;
-  const Count column = scenario.view.cell.size() == 2 ? scenario.view.cell[1] : 1;
-  return column <= count_of(contexts) ? contexts[static_cast<std::size_t>(column.value() - 1)] : contexts.front();
+  const std::vector<Count>& given = scenario.contexts;
+  if (!given.empty()) {
+    const Count column = scenario.view.cell.size() >= 2 ? scenario.view.cell.back() : 1;
+    return column <= count_of(given) ? given[static_cast<std::size_t>(column.value() - 1)] : given.front();
+  }
+  const Engine* engine = scenario.engine;
+  const Model& model = models.front();
+  const bool has_own_rule = engine != nullptr && engine->default_context != nullptr;
+  const Count own = has_own_rule ? engine->default_context(model, scenario) : model.context.value;
+  return own > 0 ? own : kContextIfUnknown;
+}
+
+Result<Question> make_question(std::vector<GivenModel> models, Settings settings, Engines engines,
+                               std::string_view view) {
+  Question question{.settings = std::move(settings), .engines = engines};
+  const bool is_about_one = has_word("fit plan traffic", view);
+  if (is_about_one && models.size() > 1) {
+    models.resize(1);
+    question.warnings.push_back(cat("This answer is about the first model alone, ", models.front().model.name, "."));
+  }
+  for (GivenModel& given : models) {
+    KVCALC_TRY(check_given(given, engines));
+    given.model.name = distinct_name(given.model.name, question.models);
+    question.models.push_back(std::move(given.model));
+    question.own_settings.push_back(std::move(given.own));
+  }
+  if (models.size() == 1) question.settings.merge(question.own_settings.front());
+  question.scenario = KVCALC_TRY(read_scenario(question.settings, engines));
+
+  for (std::string& warning : idle_settings(question, view)) question.warnings.push_back(std::move(warning));
+  if (has_word("fit plan", view) && !models.empty() && question.scenario.contexts.size() > 1) {
+    question.warnings.push_back(cat("This answer is about one context alone, ", plural(question.context(), "token"),
+                                    ". The grid compares several."));
+  }
+  if (const std::string_view flags = question.settings["unmodelled"]; !flags.empty() && view != "model") {
+    question.guesses.push_back(cat("These flags may change memory and are not modelled: ", flags, "."));
+  }
+  return question;
 }
 
 }  // namespace kvcalc

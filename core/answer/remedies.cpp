@@ -1,32 +1,44 @@
 #include "answer/remedies.hpp"
 
+#include <algorithm>
+
 #include "answer/variants.hpp"
 #include "size/layout.hpp"
 
 namespace kvcalc {
 namespace {
 
+constexpr Count kContextStep = 256;
+
 class RemedyFinder {
  public:
   RemedyFinder(const Question& question, const Settings& variant, const Model& model, Count context)
       : question_(question), variant_(variant), model_(model), context_(context) {}
 
-  // Keeps the change if the users then surely fit.
-  bool consider(std::string label, const Settings& changes) {
+  // The change as a remedy, if the users then surely fit.
+  [[nodiscard]] std::optional<Remedy> run(std::string label, const Settings& wanted) const {
+    Settings all = question_.settings_for(model_);
+    all.merge(variant_);
+    const Settings changes = differences(all, wanted);
     // A change to a setting that the variant itself sets would not reach its row.
     for (const Settings::Entry& entry : changes.entries()) {
-      if (!variant_[entry.name].empty()) return false;
+      if (!variant_[entry.name].empty()) return std::nullopt;
     }
-    Settings all = variant_;
+    all = variant_;
     all.merge(changes);
-    const Result<Scenario> scenario = changed_scenario(question_, all);
-    if (!scenario) return false;
+    const Result<Scenario> scenario = question_.scenario_for(model_, all);
+    if (!scenario || changes.entries().empty()) return std::nullopt;
     const Result<Deployment> deployment = deploy(model_, *scenario);
-    if (!deployment) return false;
-    const Result<Plan> plan = deployment->plan(changes["context"].empty() ? context_ : scenario->contexts.front());
-    if (!plan || sure_requests(*plan) < scenario->users) return false;
-    remedies.push_back({std::move(label), changes, plan->requests});
-    return true;
+    if (!deployment) return std::nullopt;
+    const Result<Plan> plan = deployment->plan(wanted["context"].empty() ? context_ : scenario->contexts.front());
+    if (!plan || sure_requests(*plan) < scenario->users) return std::nullopt;
+    return Remedy{std::move(label), changes, plan->requests};
+  }
+
+  bool consider(std::string label, const Settings& wanted) {
+    std::optional<Remedy> remedy = run(std::move(label), wanted);
+    if (remedy) remedies.push_back(*std::move(remedy));
+    return remedy.has_value();
   }
 
   std::vector<Remedy> remedies;
@@ -37,6 +49,22 @@ class RemedyFinder {
   const Model& model_;
   Count context_;
 };
+
+// Whether one of the engine's own settings was all that stood in the way.
+bool consider_proposals(RemedyFinder& finder, const Deployment& deployment, Count context) {
+  const Engine* engine = deployment.scenario.engine;
+  if (engine == nullptr || engine->propose == nullptr) return false;
+  std::optional<Remedy> fastest;
+  for (const Proposal& proposal : engine->propose(deployment, context)) {
+    if (proposal.costs == Proposal::Costs::kNothing) {
+      if (finder.consider(proposal.label, proposal.changes)) return true;
+    } else if (std::optional<Remedy> remedy = finder.run(proposal.label, proposal.changes); remedy && !fastest) {
+      fastest = std::move(remedy);
+    }
+  }
+  if (fastest) finder.remedies.push_back(*std::move(fastest));
+  return false;
+}
 
 // A pipeline answers more slowly, so the smallest layout without one is offered beside it.
 void consider_more_devices(RemedyFinder& finder, const Setup& smallest, const Deployment& deployment, Count context) {
@@ -84,33 +112,41 @@ void consider_larger_device(RemedyFinder& finder, const Scenario& scenario) {
   }
 }
 
+void consider_shorter_requests(RemedyFinder& finder, const Deployment& deployment, Count context) {
+  const Count longest = longest_context(deployment, true) / kContextStep * kContextStep;
+  if (longest == 0 || longest >= context) return;
+  Settings changes;
+  const Engine* engine = deployment.scenario.engine;
+  if (engine != nullptr && !engine->allocation_setting.empty()) changes.set(engine->allocation_setting, "");
+  finder.consider(cat("Limit requests to ", longest, " tokens"), changes.set("context", digits(longest)));
+}
+
 }  // namespace
 
 Settings layout_settings(const Layout& layout) {
-  const auto unless_one = [](Count count) { return count > 1 ? digits(count) : ""; };
   Settings settings;
-  settings.set("tp", unless_one(layout.tp)).set("pp", unless_one(layout.pp)).set("dp", unless_one(layout.dp));
-  return settings.set("dcp", unless_one(layout.dcp)).set("replicas", unless_one(layout.replicas)).set("pp-layers", "");
+  settings.set("tp", digits(layout.tp)).set("pp", digits(layout.pp)).set("dp", digits(layout.dp));
+  return settings.set("dcp", digits(layout.dcp)).set("replicas", digits(layout.replicas)).set("pp-layers", "");
+}
+
+Settings differences(const Settings& current, const Settings& wanted) {
+  const Settings unset = layout_settings({});
+  Settings changes;
+  for (const auto& [name, text] : wanted.entries()) {
+    if (text != (current[name].empty() ? unset[name] : current[name])) changes.set(name, text);
+  }
+  return changes;
 }
 
 std::vector<Remedy> find_remedies(const Question& question, const Settings& variant, const Deployment& deployment,
                                   Count context, const std::optional<Setup>& smallest) {
   const Scenario& scenario = deployment.scenario;
   RemedyFinder finder(question, variant, deployment.model(), context);
+  if (consider_proposals(finder, deployment, context)) return std::move(finder.remedies);
   if (smallest) consider_more_devices(finder, *smallest, deployment, context);
   consider_formats(finder, scenario);
   consider_larger_device(finder, scenario);
-  Settings resized;
-  if (scenario.llamacpp.total_context) {
-    resized.set("ctx-size", "auto");
-    const Count slots = std::max(scenario.llamacpp.slots.value_or(1), scenario.users);
-    finder.consider("Give llama.cpp the context and slots that they need",
-                    Settings(resized).set("slots", digits(slots)).set("context", digits(context)).set("cell", ""));
-  }
-  if (const Count longest = longest_context(deployment, true) / 256 * 256; longest > 0 && longest < context) {
-    finder.consider(cat("Limit requests to ", longest, " tokens"),
-                    resized.set("context", digits(longest)).set("cell", ""));
-  }
+  consider_shorter_requests(finder, deployment, context);
   return std::move(finder.remedies);
 }
 

@@ -1,4 +1,4 @@
-// What to change when the users do not fit. Every remedy has been run and does fit.
+// What to change when the users do not fit. Every remedy has been run and does fit; free ones come first.
 #pragma once
 
 #include <string>
@@ -21,5 +21,8 @@ std::vector<Remedy> find_remedies(const Question& question, const Settings& vari
                                   Count context, const std::optional<Setup>& smallest);
 
 Settings layout_settings(const Layout& layout);
+
+// Those of `wanted` that would change `current`. Added to a command that gave `current`, they are the whole change.
+Settings differences(const Settings& current, const Settings& wanted);
 
 }  // namespace kvcalc

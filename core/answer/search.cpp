@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/engines.hpp"
+#include "scenario/setting.hpp"
 #include "size/cache.hpp"
 #include "size/layout.hpp"
 
@@ -13,8 +13,15 @@ constexpr Count kMostDataRanks = 64;
 constexpr Count kDeepestPipeline = 64;
 constexpr Count kDeepestUsualPipeline = 16;  // a deeper one is only a last resort
 
-// llama.cpp can keep weights and cache in system memory, so no floor on device memory holds for it.
-bool can_offload(const Deployment& deployment) { return deployment.scenario.engine == "llama.cpp"; }
+// No floor on device memory holds for an engine that can keep weights and cache in system memory.
+bool can_offload(const Scenario& scenario) { return scenario.engine != nullptr && scenario.engine->offloads; }
+
+// The cache is then as large as the requests need, whatever the launch flags allocate.
+void free_allocation(Scenario& scenario) {
+  if (scenario.engine == nullptr || scenario.engine->allocation_setting.empty()) return;
+  SettingValue value{.text = "auto"};
+  find_engine_setting(*scenario.engine, scenario.engine->allocation_setting)->apply(scenario, value);
+}
 
 // One layer of each kind's keys, values and latents on one device. An engine may store the other parts in fewer bits.
 std::vector<Bytes> least_cache_by_kind(const Footprint& footprint, Count context, Count tp) {
@@ -32,7 +39,7 @@ std::vector<Bytes> least_cache_by_kind(const Footprint& footprint, Count context
 // No engine fits more in one pool than this, which leaves out its overheads and any towers.
 Count most_requests(const Deployment& deployment, const Footprint& footprint, const std::vector<Bytes>& least_cache) {
   Count most = checked::kOverflow;
-  if (can_offload(deployment)) return most;
+  if (can_offload(deployment.scenario)) return most;
   for (const Stage& stage : footprint.stages) {
     Bytes request;
     for (std::size_t kind = 0; kind < least_cache.size(); ++kind) request += least_cache[kind] * stage.layers[kind];
@@ -46,7 +53,7 @@ Count most_requests(const Deployment& deployment, const Footprint& footprint, co
 }  // namespace
 
 Count longest_context(Deployment deployment, bool sure) {
-  deployment.scenario.llamacpp.total_context.reset();  // by memory, not by what -c allocates
+  free_allocation(deployment.scenario);
   Count fits = 0;
   Count too_long = kLongestContext + 1;
   while (too_long - fits > 1) {
@@ -69,10 +76,11 @@ SetupSearch::SetupSearch(Deployment deployment, Count context)
 std::optional<Setup> SetupSearch::smallest_on(const Device& device) {
   if (!deployment_.footprint.weights_known) return std::nullopt;
   deployment_.scenario.device = device;
-  if (deployment_.scenario.serving.cache_follows_device && !choose_cache_again()) return std::nullopt;
+  if (deployment_.footprint.resolved.cache_follows_device && !choose_cache_again()) return std::nullopt;
   best_.reset();
   const Architecture& architecture = deployment_.model().architecture;
-  const Count per_machine = deployment_.scenario.engine == "llama.cpp" ? 1 : device.per_machine;
+  const Engine* engine = deployment_.scenario.engine;
+  const Count per_machine = engine == nullptr || engine->splits_tensors ? device.per_machine : 1;
   const std::span sizes(tp_sizes_.begin(), std::ranges::upper_bound(tp_sizes_, per_machine));
 
   // A tie goes to the layout tried first: without a pipeline, then with the shallowest.
@@ -93,10 +101,10 @@ std::optional<Setup> SetupSearch::smallest_on(const Device& device) {
 
 bool SetupSearch::choose_cache_again() {
   Scenario scenario = deployment_.scenario;
-  scenario.key_format = nullptr;
   scenario.layout = {};
-  if (!apply_engine_defaults(deployment_.model(), scenario)) return false;
-  if (scenario.key_format == deployment_.scenario.key_format) return true;
+  const Result<Resolved> resolved = resolve(deployment_.model(), scenario);
+  if (!resolved) return false;
+  if (resolved->key_format == deployment_.footprint.resolved.key_format) return true;
   Result<Deployment> changed = deploy(deployment_.model(), scenario);
   if (changed) deployment_ = std::move(*changed);
   footprints_.clear();
@@ -128,8 +136,10 @@ const Result<Footprint>& SetupSearch::footprint_for(const Layout& layout) {
   const std::array key{layout.tp, layout.pp, layout.dp};
   auto found = footprints_.find(key);
   if (found == footprints_.end()) {
-    found =
-        footprints_.emplace(key, make_footprint(deployment_.model(), deployment_.scenario, deployment_.weights)).first;
+    found = footprints_
+                .emplace(key, make_footprint(deployment_.model(), deployment_.scenario, deployment_.footprint.resolved,
+                                             deployment_.weights))
+                .first;
   }
   if (found->second) found->second->layout = layout;
   return found->second;

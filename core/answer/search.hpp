@@ -5,12 +5,9 @@
 #include <map>
 #include <optional>
 
-#include "engine/deployment.hpp"
+#include "answer/verdict.hpp"
 
 namespace kvcalc {
-
-// The requests that fit even at the low end of the pool's range.
-inline Count sure_requests(const Plan& plan) { return plan.requests_low.value_or(plan.requests); }
 
 // The longest context at which the scenario's users fit: 0 if none does, kLongestContext if memory sets no limit.
 Count longest_context(Deployment deployment, bool sure = false);

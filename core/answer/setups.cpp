@@ -46,7 +46,8 @@ Result<std::vector<Precision>> candidate_precisions(const Question& question, Co
       Settings changes = layout_settings({}).set("kv-pool", "");
       if (!cache.empty()) changes.set("kv-dtype", cache);
       if (step > 0) changes.set("weight-dtype", weights[step]);
-      Result<Deployment> deployment = deploy(question.models.front(), KVCALC_TRY(changed_scenario(question, changes)));
+      Result<Deployment> deployment =
+          deploy(question.models.front(), KVCALC_TRY(question.scenario_for(question.models.front(), changes)));
       if (!deployment && precisions.empty()) return Refusal(deployment.error());
       if (!deployment) continue;
       if (precisions.empty()) own_weights = deployment->weights.total;
@@ -80,7 +81,7 @@ Settings RankedSetup::settings() const {
 Result<std::vector<RankedSetup>> rank_setups(const Question& question, Count context) {
   std::vector<Precision> precisions = KVCALC_TRY(candidate_precisions(question, context));
   std::vector<RankedSetup> ranked;
-  for (const Device& device : candidate_devices(question.scenario, question.has_own_device())) {
+  for (const Device& device : candidate_devices(question.scenario, question.scenario.device_named)) {
     Count fewest = checked::kOverflow;
     for (Precision& precision : precisions) {
       if (fewest == 1) break;

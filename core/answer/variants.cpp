@@ -37,15 +37,17 @@ bool same_cache(const Footprint& footprint) {
 
 }  // namespace
 
-std::string_view eight_bit_cache(const Scenario& scenario) { return scenario.engine == "llama.cpp" ? "q8_0" : "fp8"; }
+std::string_view eight_bit_cache(const Scenario& scenario) {
+  return scenario.engine ? scenario.engine->small_cache : "fp8";
+}
 
 std::vector<std::string_view> smaller_weights(const Scenario& scenario) {
-  return split(scenario.engine == "llama.cpp" ? "q8_0 q4_k_m" : "fp8 int4", ' ');
+  return split(scenario.engine ? scenario.engine->small_weights : "fp8 int4", ' ');
 }
 
 Result<std::vector<Variant>> variants_of(const Question& question) {
   const Scenario& scenario = question.scenario;
-  const std::string_view eight_bits = scenario.engine.empty() ? "int8" : eight_bit_cache(scenario);
+  const std::string_view eight_bits = scenario.engine == nullptr ? "int8" : eight_bit_cache(scenario);
   const bool across_devices = !scenario.compared_devices.empty();
   const std::string ids = !scenario.variants.empty() ? scenario.variants
                           : across_devices           ? "shipped"
@@ -63,19 +65,12 @@ Result<std::vector<Variant>> variants_of(const Question& question) {
   return variants;
 }
 
-Result<Scenario> changed_scenario(const Question& question, const Settings& changes) {
-  Settings settings = question.settings;
-  // A stated memory corrects the scenario's own device, not another.
-  if (!changes["device"].empty()) settings.set("memory", "");
-  settings.merge(changes);
-  return read_scenario(settings);
-}
-
 Result<Deployment> deploy_variant(const Model& model, const Scenario& scenario, const Variant& variant) {
   const Settings& changes = variant.changes;
   for (const auto& [name, text] : changes.entries()) {
     if (scenario.kv_pool && changes["kv-pool"].empty() &&
-        has_word("weight-dtype weights device memory tp pp dp", name)) {
+        has_word("weight-dtype weights device memory tp pp dp dcp pp-layers engine engine-version memory-share",
+                 name)) {
       return refuse("The measured pool does not hold once ", name, " changes.");
     }
   }
@@ -95,23 +90,23 @@ Result<Deployment> deploy_variant(const Model& model, const Scenario& scenario, 
   return deployment;
 }
 
-std::string describe_what_ifs(const Scenario& scenario) {
+std::string describe_changes(const Scenario& scenario, const CacheFormat* keys, std::string_view weights) {
   std::string label;
   if (scenario.kv_heads) label = *scenario.kv_heads == 0 ? "No GQA" : plural(*scenario.kv_heads, "KV head");
   if (scenario.window) append_item(label, cat(format_tokens(*scenario.window), " window"));
-  if (scenario.key_format) append_item(label, cat(scenario.key_format->name, " cache"));
-  if (scenario.value_format && scenario.value_format != scenario.key_format)
+  if (keys) append_item(label, cat(keys->name, " cache"));
+  if (scenario.value_format && scenario.value_format != keys)
     append_item(label, cat(scenario.value_format->name, " values"));
   if (const Eviction& eviction = scenario.eviction; !eviction.method.empty()) {
     append_item(label, cat(eviction.method, " ",
                            eviction.share > 0 ? percent(eviction.share) : format_tokens(eviction.most_tokens)));
   }
-  if (!scenario.weight_format.empty()) append_item(label, cat(scenario.weight_format, " weights"));
+  if (!weights.empty()) append_item(label, cat(weights, " weights"));
   return label;
 }
 
 std::string variant_label(const Scenario& scenario, const Variant& variant) {
-  std::string label = describe_what_ifs(scenario);
+  std::string label = describe_changes(scenario, scenario.key_format, scenario.weights ? "" : scenario.weight_format);
   if (!variant.changes["device"].empty()) append_item(label, scenario.device.name);
   for (const auto& [name, text] : variant.changes.entries()) {
     if (!text.empty() && !has_word(kNamedInLabel, name)) append_item(label, cat(name, " ", text));

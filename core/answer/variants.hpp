@@ -17,14 +17,11 @@ struct Variant {
 // The question's variants, once for each device that it compares.
 Result<std::vector<Variant>> variants_of(const Question& question);
 
-// The question's scenario with some settings changed.
-Result<Scenario> changed_scenario(const Question& question, const Settings& changes);
-
 // Refuses, with the reason, a variant that changes nothing for this model or cannot apply to it.
 Result<Deployment> deploy_variant(const Model& model, const Scenario& scenario, const Variant& variant);
 
 // What differs from the model as shipped: "No GQA, fp8 cache"; empty if nothing does.
-std::string describe_what_ifs(const Scenario& scenario);
+std::string describe_changes(const Scenario& scenario, const CacheFormat* keys, std::string_view weights);
 
 // "As shipped", "No GQA, fp8 cache", "int4 weights, H200".
 std::string variant_label(const Scenario& scenario, const Variant& variant);

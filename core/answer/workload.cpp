@@ -196,7 +196,7 @@ Result<Workload> answer_workload(const Question& question, const traffic::Loaded
   }
   workload.has_state = whole_cache(footprint, 1).state_bytes > Bytes();
   workload.shares_prefixes =
-      footprint.eviction.method.empty() && question.scenario.serving.prefix_caching.value_or(!workload.has_state);
+      footprint.eviction.method.empty() && question.scenario.prefix_caching.value_or(!workload.has_state);
   workload.rate = options.rate > 0 ? options.rate : summary.rate();
 
   add_waste(workload);

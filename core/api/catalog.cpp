@@ -2,6 +2,7 @@
 #include <array>
 
 #include "api/handlers.hpp"
+#include "engine/engine.hpp"
 #include "read/presets.hpp"
 #include "scenario/setting.hpp"
 
@@ -15,8 +16,13 @@ Json text_list(const std::vector<std::string_view>& texts) {
 }
 
 Json setting_json(const Setting& setting) {
-  constexpr std::array kUnits{"count",  "tokens", "list",   "size",   "share",  "number",
-                              "switch", "choice", "choice", "choice", "choice", "text"};
+  constexpr std::array kUnits{"count",  "tokens", "list",   "size",   "share",  "number", "number",
+                              "switch", "choice", "choice", "choice", "choice", "choice", "text"};
+  constexpr std::array kOwners{"scenario", "model", "run", "embed"};
+  std::vector<std::string_view> acts_in;
+  for (const Engine* engine : engines()) {
+    if (find_engine_setting(*engine, setting.name) != nullptr) acts_in.push_back(engine->id);
+  }
   return Json::object({{"name", setting.name},
                        {"label", setting.label},
                        {"group", setting.group},
@@ -26,7 +32,9 @@ Json setting_json(const Setting& setting) {
                        {"fallback", setting.fallback},
                        {"help", setting.help},
                        {"choices", text_list(choices_of(setting))},
-                       {"engines", text_list(split(setting.engines, ' '))}});
+                       {"engines", text_list(acts_in)},
+                       {"views", text_list(split(setting.views, ' '))},
+                       {"owner", kOwners[static_cast<std::size_t>(setting.owner)]}});
 }
 
 }  // namespace
@@ -36,7 +44,7 @@ Result<Json> ask_preset(const Request& request) { return preset_document(request
 Result<Json> ask_catalog(const Request& request) {
   Json settings = Json::array();
   if (request.body["all"].boolean().value_or(false)) {
-    for (const Setting* setting : KVCALC_TRY(all_settings())) settings.push(setting_json(*setting));
+    for (const Setting* setting : all_settings()) settings.push(setting_json(*setting));
   } else {
     for (const Setting& setting : basic_settings()) settings.push(setting_json(setting));
   }

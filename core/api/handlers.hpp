@@ -19,12 +19,11 @@ struct Request {
 
 using Handler = Result<Json> (*)(const Request& request);
 
-// Reads {"models": […], "settings": {…}}. A model is a preset's id, or {name, config} with the config as text or a
-// document.
-Result<Question> read_question(JsonView body);
-Result<Question> read_single_question(JsonView body);  // keeps one model and one context, and says so
+// Reads {"models": […], "settings": {…}}. A model is a preset's id, {preset, settings}, or {name, config, settings}
+// with the config as text or a document.
+Result<Question> read_question(JsonView body, std::string_view view);
 // The given settings win over the launch's, and the models over the one that it names.
-Result<Question> build_question(const Launch& launch, const Settings& given, JsonView models);
+Result<Question> build_question(const Launch& launch, const Settings& given, JsonView models, std::string_view view);
 Result<Json> reduce_config(JsonView config);  // its model document, or null if it is taken to be one already
 Result<Settings> read_settings(JsonView settings);
 Settings settings_of(const Launch& launch);

@@ -1,7 +1,7 @@
 #include "scenario/link.hpp"
 
 #include "api/handlers.hpp"
-#include "engine/engines.hpp"
+#include "engine/engine.hpp"
 #include "engine/launch.hpp"
 #include "read/presets.hpp"
 
@@ -27,13 +27,12 @@ Result<Json> ask_write_link(const Request& request) {
   Settings settings = KVCALC_TRY(read_settings(request.body["settings"]));
   if (!settings["command"].empty()) {
     Result<Launch> launch = read_launch(settings["command"]);
-    if (!launch && launch.error().code == Error::Code::kNeedsFull) return Refusal(launch.error());
     if (launch && !launch->settings["engine-version"].empty()) return write_link(fields);
     if (launch && settings["engine"].empty()) settings.set("engine", launch->settings["engine"]);
   }
   const Result<Scenario> scenario = read_scenario(Settings().set("engine", settings["engine"]));
-  if (scenario && !scenario->engine.empty() && settings["engine-version"].empty()) {
-    fields.push_back({"engine-version", KVCALC_TRY(newest_engine_version(scenario->engine))});
+  if (scenario && scenario->engine != nullptr && settings["engine-version"].empty()) {
+    fields.push_back({"engine-version", std::string(scenario->engine->newest_version)});
   }
   return write_link(fields);
 }

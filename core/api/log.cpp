@@ -33,8 +33,7 @@ Result<Json> ask_log(const Request& request) {
     if (name != "context") adopted.set(name, text);
   }
 
-  Question question = KVCALC_TRY(build_question(log.launch, kept, request.body["models"]));
-  question.models.resize(1);
+  const Question question = KVCALC_TRY(build_question(log.launch, kept, request.body["models"], "fit"));
   const LogComparison comparison = KVCALC_TRY(compare_log(question, log));
   adopted.merge(comparison.measured);
   return report_log(question, comparison, adopted, log.launch.model);

@@ -8,9 +8,7 @@ namespace kvcalc {
 namespace {
 
 Result<Json> answer_with(JsonView body, const traffic::LoadedTrace* loaded) {
-  Question question = KVCALC_TRY(read_question(body));
-  if (question.models.size() > 1) question.warnings.emplace_back("Traffic is answered for the first model only.");
-  question.models.resize(1);
+  const Question question = KVCALC_TRY(read_question(body, "traffic"));
   const Workload workload = KVCALC_TRY(answer_workload(question, loaded));
   Json data = workload_data(workload);
   const std::string csv = workload_csv(data);

@@ -89,6 +89,20 @@ std::optional<Bytes> parse_size(std::string_view text) {
   return Bytes(checked::truncate(std::nearbyint(size)));
 }
 
+std::optional<double> parse_price(std::string_view text) {
+  const std::string typed = lowercase(text);
+  std::string_view bare = trim(typed);
+  for (const std::string_view mark : split("/hour /hr /h us$ usd eur gbp $ € £ ¥ ₹", ' ')) {
+    if (bare.starts_with(mark)) bare = trim(bare.substr(mark.size()));
+    if (bare.ends_with(mark)) bare = trim(bare.substr(0, bare.size() - mark.size()));
+  }
+  // A comma that cannot be marking thousands is a decimal one.
+  std::string number(bare);
+  const std::size_t comma = number.find(',');
+  if (comma != std::string::npos && (!parse_number(number) || number.starts_with("0,"))) number[comma] = '.';
+  return parse_number(number);
+}
+
 std::optional<double> parse_share(std::string_view text) {
   const std::optional<Quantity> quantity = parse_quantity(text);
   if (!quantity || !(quantity->unit.empty() || quantity->unit == "%")) return std::nullopt;

@@ -20,5 +20,6 @@ std::optional<double> parse_number(std::string_view text);  // 2.5, 1e6, 128,000
 std::optional<Count> parse_tokens(std::string_view text);   // 32k is 32,768 and 1M is 1,048,576
 std::optional<Bytes> parse_size(std::string_view text);     // 80GB, "80 gb", 5.07GiB, 512MiB; a bare number is bytes
 std::optional<double> parse_share(std::string_view text);   // 20% or 0.2
+std::optional<double> parse_price(std::string_view text);   // $2.50, 2,50 €, 1,200
 
 }  // namespace kvcalc

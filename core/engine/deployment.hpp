@@ -1,17 +1,18 @@
 // One model under one scenario: what every answer asks its questions of.
 #pragma once
 
+#include "engine/engine.hpp"
 #include "engine/plan.hpp"
 #include "size/footprint.hpp"
 #include "size/working.hpp"
 
 namespace kvcalc {
 
-// By the scenario's engine, or by plain arithmetic.
+// By the scenario's engine, or by plain arithmetic. No request fits where a device or the host is overfilled.
 Result<Plan> plan_of(const Footprint& footprint, const Scenario& scenario, Count context, Working* working = nullptr);
 
 struct Deployment {
-  Scenario scenario;  // with the engine's defaults filled in
+  Scenario scenario;
   ServedWeights weights;
   Footprint footprint;
 
@@ -23,12 +24,18 @@ struct Deployment {
   }
 };
 
+Result<Resolved> resolve(const Model& model, const Scenario& scenario);
+
 // The model must outlive the deployment.
 Result<Deployment> deploy(const Model& model, const Scenario& scenario);
 
 // What the fullest device lacks for the scenario's users; 0 or less if they fit.
 Bytes shortfall(const Deployment& deployment, const Plan& plan);
 
-std::string_view engine_name(std::string_view engine);  // "vLLM"
+// What a stated pool and the weights take beyond a device that was named; 0 or less if they fit.
+Bytes device_overflow(const Scenario& scenario, const Plan& plan);
+
+// What system memory lacks; 0 or less if it is enough, or was not stated.
+Bytes host_overflow(const Scenario& scenario, const Plan& plan);
 
 }  // namespace kvcalc

@@ -1,39 +1,43 @@
 #include "engine/engines.hpp"
 
+#include <algorithm>
 #include <array>
+#include <utility>
 
-#include "engine/engine.hpp"
-#include "engine/llamacpp/llamacpp.hpp"
-#include "engine/sglang/sglang.hpp"
-#include "engine/trtllm/trtllm.hpp"
-#include "engine/vllm/vllm.hpp"
+#include "engine/llamacpp/row.hpp"
+#include "engine/sglang/row.hpp"
+#include "engine/trtllm/row.hpp"
+#include "engine/vllm/row.hpp"
 
 namespace kvcalc {
+namespace {
 
-std::span<const Engine* const> engines() {
-  static constexpr std::array kEngines{&kVllm, &kSglang, &kTrtllm, &kLlamaCpp};
-  return kEngines;
-}
+constexpr std::array kEngines{
+    &vllm::kEngine,
+    &sglang::kEngine,
+    &trtllm::kEngine,
+    &llamacpp::kEngine,
+};
 
-Result<const Engine*> find_engine(std::string_view id) {
-  for (const Engine* engine : engines()) {
-    if (engine->id == id) return engine;
+// Copied out of the rows at compile time, so that naming an engine does not link it.
+constexpr auto kCacheFormats = [] {
+  std::array<std::pair<EngineName, std::string_view>, kEngines.size()> formats;
+  std::ranges::transform(kEngines, formats.begin(), [](const Engine* engine) {
+    return std::pair(EngineName{engine->id, engine->name}, engine->cache_formats);
+  });
+  return formats;
+}();
+
+}  // namespace
+
+Engines engines() { return kEngines; }
+
+std::vector<EngineName> engines_offering(const CacheFormat& format) {
+  std::vector<EngineName> offering;
+  for (const auto& [engine, formats] : kCacheFormats) {
+    if (has_word(formats, format.name)) offering.push_back(engine);
   }
-  return refuse_setting("engine", "Choose an engine: vllm, sglang, trtllm or llama.cpp.");
-}
-
-Result<> apply_engine_defaults(const Model& model, Scenario& scenario) {
-  const Engine& engine = *KVCALC_TRY(find_engine(scenario.engine));
-  if (scenario.engine_version.empty()) scenario.engine_version = engine.newest_version;
-  return engine.apply_defaults(model, scenario);
-}
-
-Result<Plan> run_engine(const Footprint& footprint, const Scenario& scenario, Count context, Working* working) {
-  return KVCALC_TRY(find_engine(scenario.engine))->plan(footprint, scenario, context, working);
-}
-
-Result<std::string> newest_engine_version(std::string_view engine) {
-  return std::string(KVCALC_TRY(find_engine(engine))->newest_version);
+  return offering;
 }
 
 }  // namespace kvcalc

@@ -1,22 +1,24 @@
-// The serving engines, behind one door.
+// The list of serving engines. Code that is handed a list, and never calls engines(), links none of them.
 #pragma once
 
-#include <string>
+#include <span>
+#include <string_view>
+#include <vector>
 
-#include "base/result.hpp"
-#include "engine/plan.hpp"
-#include "scenario/settings.hpp"
-#include "size/footprint.hpp"
-#include "size/working.hpp"
+#include "model/cache_format.hpp"
 
 namespace kvcalc {
 
-// Fills in what the scenario's engine decides before anything is sized: its version, and cache and weight types.
-Result<> apply_engine_defaults(const Model& model, Scenario& scenario);
+struct Engine;
+using Engines = std::span<const Engine* const>;
 
-Result<Plan> run_engine(const Footprint& footprint, const Scenario& scenario, Count context, Working* working);
+Engines engines();
 
-// The version whose rules apply when none is named.
-Result<std::string> newest_engine_version(std::string_view engine);
+struct EngineName {
+  std::string_view id;
+  std::string_view name;
+};
+
+std::vector<EngineName> engines_offering(const CacheFormat& format);  // none for research code
 
 }  // namespace kvcalc

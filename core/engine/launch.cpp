@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "engine/engine.hpp"
+#include "engine/launch/dialect.hpp"
 
 namespace kvcalc {
 namespace {
@@ -120,7 +121,8 @@ Result<Launch> read_launch(std::string_view command) {
 }
 
 Result<std::string> write_launch(const Footprint& footprint, const Scenario& scenario, Count context) {
-  return KVCALC_TRY(find_engine(scenario.engine))->write_launch(footprint, scenario, context);
+  if (scenario.engine == nullptr) return refuse_setting("engine", "Choose an engine to get its launch command.");
+  return scenario.engine->write_launch(footprint, scenario, context);
 }
 
 }  // namespace kvcalc

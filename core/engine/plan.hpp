@@ -21,10 +21,29 @@ struct Batching {
   Count step_tokens = 8192;      // prompt tokens that one step takes in
   bool reserves_output = false;  // a request is admitted only if its final length fits
 
+  Count pass_tokens = 0;         // of a step, the prompt tokens that pass the weights together; 0: all
+  bool prompts_apart = false;    // a step takes in prompts or decodes, never both
+  Count draft_tokens = 0;        // guessed ahead in each step
+  bool spreads_experts = false;  // each device holds whole experts, not a slice of each
+  bool graphs = true;            // steps are replayed from captured graphs
+
   // What a decoding request holds. With neither, it is what plain arithmetic says.
   Bytes fixed = {};
   std::vector<Ramp> ramps = {};
   std::optional<Bytes> pool = {};  // where requests draw on less than the plan's pool
+};
+
+// What one replica keeps in system memory.
+struct Offloaded {
+  Bytes dense = {};         // weights that every token reads
+  Bytes experts = {};       // routed experts, of which a token reads its share
+  Bytes cache = {};         // of all requests
+  Bytes other = {};         // embedding tables and buffers, which take room but little time
+  Count layers = 0;         // that are wholly there
+  Count expert_layers = 0;  // whose experts alone are
+  double cache_share = 0;   // of all the cache
+
+  [[nodiscard]] Bytes total() const { return dense + experts + cache + other; }
 };
 
 // One figure that an engine prints at start-up.
@@ -61,7 +80,12 @@ struct Plan {
   std::optional<Bytes> allocated_state = {};
 
   Batching batching = {};
+  Offloaded offloaded = {};
+  std::vector<Count> device_layers = {};  // on each device, where the engine places them itself
 
+  // Whole sentences, for memory that was asked for and is left out or sized as a neighbouring type. Any of them makes
+  // the answer "assumed". The grid reads them from every cell, so they are written even without a Working.
+  std::vector<std::string> guesses = {};
   std::vector<std::string> notes = {};  // whole sentences; written only when there is a Working
   std::vector<Figure> figures = {};     // in the order of the log; likewise
 };

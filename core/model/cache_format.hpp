@@ -11,9 +11,8 @@ namespace kvcalc {
 struct CacheFormat {
   std::string_view name;
   int block_elements;
-  int block_bits;               // scales, zero points and outliers included
-  std::string_view offered_by;  // engine ids with spaces between; empty for research code
-  int unquantised_tail = 0;     // the newest tokens, which stay at 16 bits
+  int block_bits;            // scales, zero points and outliers included
+  int unquantised_tail = 0;  // the newest tokens, which stay at 16 bits
 
   [[nodiscard]] Bytes bytes(Count elements) const {
     return bytes_of_bits(ceil_div(elements, block_elements) * block_bits);

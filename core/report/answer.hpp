@@ -7,9 +7,6 @@
 
 namespace kvcalc {
 
-// Whether an answer about the model rests on a guess.
-bool is_assumed(const Model& model, const Scenario& scenario);
-
 // {data, report, csv}: the contract's fields for programs, the report for people, and the CSV.
 // Adds the models' guesses and notes, and the confidence that follows from them.
 Json finish_answer(const Question& question, Json data, Report report, const std::string& csv);

@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "report/answer.hpp"
-#include "size/layout.hpp"
-
 namespace kvcalc {
 namespace {
 
@@ -12,27 +9,33 @@ Json memory_bar(const Deployment& deployment, const Plan& plan) {
   const Scenario& scenario = deployment.scenario;
   const Count pools = scenario.layout.pools();
   const Count held = std::max(plan.requests / pools, ceil_div(scenario.users, pools));
-  const Bytes cache =
+  const Bytes wanted =
       plan.allocated_cache ? *plan.allocated_cache + plan.allocated_state.value_or(Bytes()) : plan.request * held;
+  // A stated pool is taken whole, so one that overfills the device is drawn whole.
+  const bool overfills = device_overflow(scenario, plan) > Bytes();
+  const Bytes cache = overfills ? plan.pool : wanted;
+  const Bytes room = overfills ? plan.memory - plan.weights : plan.pool;
   // What a measured pool leaves over, or an engine does not touch, is as lost to the cache as its activations are.
-  const Bytes weights = scenario.kv_pool ? std::clamp(plan.memory - plan.pool, Bytes(), plan.weights) : plan.weights;
-  const Bytes runtime = std::max(plan.memory - weights - plan.pool, Bytes());
-  const Bytes unused = plan.pool - cache;
+  const Bytes runtime = std::max(plan.memory - plan.weights - room, Bytes());
+  const Bytes unused = room - cache;
 
   Bars bar("memory", scenario.layout.devices() > 1 ? "Memory of the fullest device" : "Memory");
   const auto add = [&](std::string_view tone, Bytes bytes, std::string_view label) {
     bar.segment(tone, bytes.real(), label, format_size(bytes, scenario.view.units));
   };
   bar.row();
-  add("weights", weights, "Weights");
-  add("runtime", runtime, scenario.engine.empty() && !scenario.kv_pool ? "Reserve" : "Runtime and margin");
-  add("cache", cache, plan.allocated_cache ? "KV cache as allocated" : cat("Cache of ", plural(held, "request")));
+  add("weights", plan.weights, "Weights");
+  add("runtime", runtime, scenario.engine == nullptr && !scenario.kv_pool ? "Reserve" : "Runtime and margin");
+  add("cache", cache,
+      overfills              ? "Stated pool"
+      : plan.allocated_cache ? "KV cache as allocated"
+                             : cat("Cache of ", plural(held, "request")));
   if (unused >= Bytes()) {
     add("unused", unused, "Unused");
   } else {
     bar.segment("over", 0, "Over by", format_size(Bytes() - unused, scenario.view.units));
-    bar.limit((weights + runtime + plan.pool).real(),
-              cat("The device ends at ", format_size(weights + runtime + plan.pool, scenario.view.units)));
+    bar.limit((plan.weights + runtime + room).real(),
+              cat("The device ends at ", format_size(plan.weights + runtime + room, scenario.view.units)));
   }
   return std::move(bar).finish();
 }
@@ -48,51 +51,40 @@ std::string headline_of(const Deployment& deployment, const Plan& plan, Count co
              plan.requests == 1 ? " fits" : " fit", " at once");
 }
 
-std::string caption_of(const Deployment& deployment, const Plan& plan, std::string_view verdict) {
+std::string caption_of(const Deployment& deployment, const Plan& plan, Verdict verdict) {
   const Scenario& scenario = deployment.scenario;
   const Units units = scenario.view.units;
-  if (verdict == "unknown") return "Its weights cannot be counted: state them to see how many requests fit.";
-  if (verdict == "tight") {
+  if (verdict == Verdict::kUnknown) return "Its weights cannot be counted: state them to see how many requests fit.";
+  if (verdict == Verdict::kTight) {
     return cat("It may not fit: the pool could be as small as ",
                format_size(std::max(plan.pool_low.value_or(plan.pool), Bytes()), units), ", which holds ",
                plural(sure_requests(plan), "request"), ".");
   }
-  if (verdict == "fits") return "A memory limit with every request at full length, not a promise of speed.";
+  if (verdict == Verdict::kFits) return "A memory limit with every request at full length, not a promise of speed.";
   const Bytes lacking = shortfall(deployment, plan);
   const std::string room = plan.requests > 0 ? cat("There is room for ", plan.requests, ". ") : "";
-  if (lacking <= Bytes()) return cat(room, "The engine's settings allow no more.");
+  const Lack lack = lack_of(deployment, plan);
+  if (lack == Lack::kSystemMemory) {
+    return cat("System memory is ", format_size(host_overflow(scenario, plan), units), " short of the ",
+               format_size(plan.offloaded.total() * scenario.layout.replicas, units), " kept off the devices.");
+  }
+  if (lack == Lack::kEngineLimit) return cat(room, "The engine's settings allow no more.");
   return cat(room, scenario.layout.devices() > 1 ? "The fullest device is " : "It is ", format_size(lacking, units),
-             " short", plan.weights > plan.memory ? ", and the weights alone are too large." : ".");
+             " short",
+             plan.weights > plan.memory                  ? ", and the weights alone are too large."
+             : device_overflow(scenario, plan) > Bytes() ? ": the stated pool does not fit beside the weights."
+                                                         : ".");
 }
 
 }  // namespace
 
-std::string describe_hardware(const Scenario& scenario) {
-  const Device& device = scenario.device;
-  const Count count = scenario.layout.devices();
-  const Device* listed = find_device(device.id);
-  const std::string memory = format_size(device.memory, scenario.view.units);
-  const std::string kind = listed == nullptr
-                               ? cat(memory, count == 1 ? " device" : " devices")
-                               : cat(device.name, listed->memory == device.memory ? "" : cat(" with ", memory));
-  return cat(
-      count == 1 ? "one " : cat(count, " × "), kind, count == 1 ? "" : cat(" (", describe_layout(scenario.layout), ")"),
-      scenario.engine.empty() ? ""
-                              : cat(" under ", trim(cat(engine_name(scenario.engine), " ", scenario.engine_version))));
-}
-
-std::string_view verdict_of(const Deployment& deployment, const Plan& plan) {
-  if (!deployment.pool_known()) return "unknown";
-  const Count users = deployment.scenario.users;
-  return plan.requests < users ? "short" : sure_requests(plan) < users ? "tight" : "fits";
-}
-
-Report start_capacity_report(const Deployment& deployment, std::string_view subject, const Plan& plan, Count context) {
-  const std::string_view verdict = verdict_of(deployment, plan);
+Report start_capacity_report(const Deployment& deployment, const Plan& plan, Count context, std::string_view more) {
+  const Verdict verdict = verdict_of(deployment, plan);
   const Scenario& scenario = deployment.scenario;
-  Report report(cat(headline_of(deployment, plan, context), ": ", subject, " on ", describe_hardware(scenario), "."),
-                caption_of(deployment, plan, verdict), verdict);
+  Report report(cat(headline_of(deployment, plan, context), ": ", describe_scenario(deployment), "."),
+                cat(caption_of(deployment, plan, verdict), more.empty() ? "" : " ", more), name_of(verdict));
   if (deployment.pool_known()) report.add(memory_bar(deployment, plan));
+  for (const std::string& guess : plan.guesses) report.note("assumed", guess);
   for (const std::string& note : plan.notes) report.note("info", note);
   note_estimated_memory(report, scenario.device);
   return report;
@@ -104,16 +96,16 @@ void note_estimated_memory(Report& report, const Device& device) {
 }
 
 void note_levers(Report& report, const Scenario& scenario) {
-  const auto note = [&](std::string_view lever, std::string_view engines) {
+  const auto note = [&](std::string_view lever, const std::vector<EngineName>& engines) {
     std::string offered;
-    while (!engines.empty()) append_item(offered, engine_name(take_until(engines, ' ')));
+    for (const EngineName& engine : engines) append_item(offered, engine.name);
     report.note("info", cat(lever, " is offered by ", offered.empty() ? "research code only" : offered,
                             ". Its quality has to be measured, not calculated."));
   };
   for (const CacheFormat* format : {scenario.key_format, scenario.value_format}) {
-    if (format != nullptr && format->bits() < 16) note(cat("The ", format->name, " cache"), format->offered_by);
+    if (format != nullptr && format->bits() < 16) note(cat("The ", format->name, " cache"), engines_offering(*format));
   }
-  if (!scenario.eviction.method.empty()) note("Eviction", "");
+  if (!scenario.eviction.method.empty()) note("Eviction", {});
 }
 
 void add_remedies(Report& report, const std::vector<Remedy>& remedies) {
@@ -125,18 +117,8 @@ void add_remedies(Report& report, const std::vector<Remedy>& remedies) {
   report.add(actions_block("remedies", "What would fit", std::move(actions)));
 }
 
-std::string past_context_note(const Model& model, Count context) {
-  const Count native = model.native_context > 0 ? model.native_context : model.context.value;
-  if (native == 0 || context <= native) return "";
-  if (context > model.context.value && context <= model.extended_context)
-    return cat("needs RoPE scaling past ", native, " tokens");
-  const Count longest = std::max(std::max(native, model.context.value), model.extended_context);
-  return context <= longest ? cat("past the native context of ", native, " tokens")
-                            : cat("past the model's context of ", longest, " tokens");
-}
-
 std::string row_note(const Model& model, const Scenario& scenario, Count context) {
-  std::string note = past_context_note(model, context);
+  std::string note = describe_reach(reach_of(model, context));
   if (is_assumed(model, scenario)) append_item(note, "assumed", "; ");
   return note;
 }

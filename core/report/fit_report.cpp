@@ -19,7 +19,7 @@ std::optional<T> only_if(bool known, T value) {
 Count longest_by_model(const Model& model) { return std::max(model.context.value, model.native_context); }
 
 std::optional<std::string> launch_line(const Fit& fit) {
-  if (fit.deployment.scenario.engine.empty()) return std::nullopt;
+  if (fit.deployment.scenario.engine == nullptr) return std::nullopt;
   Result<std::string> line = write_launch(fit.deployment.footprint, fit.deployment.scenario, fit.context);
   return line ? std::optional(std::move(*line)) : std::nullopt;
 }
@@ -43,8 +43,8 @@ Json budget_table(const Fit& fit) {
   const Footprint& footprint = fit.deployment.footprint;
   const Plan& plan = fit.plan;
   const auto size = [&](Bytes bytes) { return format_size(bytes, scenario.view.units); };
-  const std::string_view served = scenario.weights                  ? "as stated"
-                                  : !scenario.weight_format.empty() ? scenario.weight_format
+  const std::string_view served = scenario.weights                            ? "as stated"
+                                  : !footprint.resolved.weight_format.empty() ? footprint.resolved.weight_format
                                   : footprint.model->weights.float32
                                       ? "float32, served at 16 bits"
                                       : std::string_view(footprint.model->weights.format);
@@ -56,16 +56,16 @@ Json budget_table(const Fit& fit) {
   if (!fit.deployment.pool_known()) return std::move(table).finish();
 
   if (footprint.weights_known) table.pair("Total", size(fit.total), "before any copies between devices");
-  if (scenario.layout.devices() > 1 || !scenario.engine.empty()) {
+  if (scenario.layout.devices() > 1 || scenario.engine != nullptr) {
     table.pair("One request on a device", size(plan.request),
-               scenario.engine.empty() ? "" : cat("as ", engine_name(scenario.engine), " stores it"));
+               scenario.engine == nullptr ? "" : cat("as ", scenario.engine->name, " stores it"));
   }
   const auto pool = [&](Bytes bytes) { return size(std::max(bytes, Bytes())); };
   const bool has_range = plan.pool_low && plan.pool_high > Bytes();
   table.pair("Cache pool on a device", plan.pool > Bytes() ? pool(plan.pool) : "none",
              has_range ? cat("likely ", pool(*plan.pool_low), " to ", pool(*plan.pool_high)) : "");
-  if (!scenario.engine.empty() && plan.kv_tokens > Count()) {
-    table.pair(cat(engine_name(scenario.engine), " will print"), plural(*plan.kv_tokens, "token"),
+  if (scenario.engine != nullptr && plan.kv_tokens > Count()) {
+    table.pair(cat(scenario.engine->name, " will print"), plural(*plan.kv_tokens, "token"),
                plan.max_concurrency ? cat("concurrency ", decimal(*plan.max_concurrency, 2), "×") : "");
   }
   if (footprint.weights_known) {
@@ -99,12 +99,12 @@ Json fit_data(const Fit& fit) {
        {"kv_bytes_per_request", plan.request}});
   return Json::object({
       {"model", fit.deployment.model().name},
-      {"engine", only_if(!scenario.engine.empty(), scenario.engine)},
-      {"engine_version", only_if(!scenario.engine.empty(), scenario.engine_version)},
+      {"engine", scenario.engine != nullptr ? Json(scenario.engine->id) : Json()},
+      {"engine_version", only_if(scenario.engine != nullptr, footprint.resolved.version)},
       {"context", fit.context},
       {"users", scenario.users},
       {"devices", scenario.layout.devices()},
-      {"verdict", verdict_of(fit.deployment, plan)},
+      {"verdict", name_of(fit.verdict)},
       {"weight_bytes", only_if(footprint.weights_known, footprint.weights)},
       {"kv_bytes", fit.cache},
       {"overhead_bytes", footprint.overhead},
@@ -127,14 +127,15 @@ Json fit_data(const Fit& fit) {
 void note_request_limits(Report& report, const Fit& fit) {
   const Model& model = fit.deployment.model();
   note_levers(report, fit.deployment.scenario);
-  if (const std::string past = past_context_note(model, fit.context); !past.empty()) {
+  if (const Reach reach = reach_of(model, fit.context); reach.is != Reach::Is::kWithin) {
     report.note(fit.context > model.context.value ? "warning" : "info",
-                cat("A request of ", fit.context, " tokens ", past.starts_with("past") ? "is " : "", past, "."));
+                cat("A request of ", fit.context, " tokens ", reach.is == Reach::Is::kNeedsScaling ? "" : "is ",
+                    describe_reach(reach), "."));
   }
 }
 
 Report start_fit_report(const Fit& fit) {
-  Report report = start_capacity_report(fit.deployment, fit.deployment.model().name, fit.plan, fit.context);
+  Report report = start_capacity_report(fit.deployment, fit.plan, fit.context);
   add_remedies(report, fit.remedies);
   note_request_limits(report, fit);
   return report;
@@ -143,7 +144,7 @@ Report start_fit_report(const Fit& fit) {
 void add_fit_details(Report& report, const Fit& fit) {
   report.add(budget_table(fit));
   if (const std::optional<std::string> line = launch_line(fit)) {
-    const bool is_short = verdict_of(fit.deployment, fit.plan) == "short";
+    const bool is_short = fit.verdict == Verdict::kShort;
     report.add(code_block("launch", cat("Launch command", is_short ? ", which does not fit as it stands" : ""), *line));
   }
   report.add_folded(steps_block(fit.working));

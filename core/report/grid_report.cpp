@@ -43,13 +43,15 @@ void write_rows(const Question& question, const Grid& grid, Json& rows, std::str
             cat("concurrent_requests", memory_in_use(grid)), "note"});
   for (const Grid::Row& row : grid.rows) {
     const Model& model = row.deployment.model();
-    const bool assumed = is_assumed(model, row.deployment.scenario);
     for (std::size_t column = 0; column < grid.contexts.size(); ++column) {
       const Grid::Cell& cell = row.cells[column];
       const Count context = grid.contexts[column];
       const std::optional<Count> requests = known_requests(row, cell);
       std::string note = row_note(model, row.deployment.scenario, context);
-      if (verdict_of(row.deployment, cell.plan) == "tight") append_item(note, "may not fit", "; ");
+      const bool is_guessed = is_assumed(model, row.deployment.scenario);
+      const bool assumed = is_guessed || !cell.plan.guesses.empty() || !question.guesses.empty();
+      if (assumed && !is_guessed) append_item(note, "assumed", "; ");
+      if (cell.verdict == Verdict::kTight) append_item(note, "may not fit", "; ");
       rows.push(Json::object({{"model", model.name},
                               {"variant", row.label},
                               {"kv_bytes_per_token", per_token(cell, context)},
@@ -83,21 +85,19 @@ Json grid_table(const Question& question, const Grid& grid) {
     table.column(label, true, label == cat(context) ? "" : cat(context));
   }
   std::string footnote;
-  int row_number = 0;
   for (const Grid::Row& row : grid.rows) {
     const Model& model = row.deployment.model();
     table.row(several ? model.name : "")
         .cell(row.label)
         .set("detail", describe_cost(row, grid.contexts[grid.chosen_column], units));
-    ++row_number;
     for (std::size_t column = 0; column < grid.contexts.size(); ++column) {
       const std::optional<Count> requests = known_requests(row, row.cells[column]);
       Json& cell = table.cell(requests ? cat(*requests) : "?");
-      cell.set("detail", format_size(row.cells[column].request, units))
-          .set("mark", verdict_of(row.deployment, row.cells[column].plan));
-      cell.set("apply", Json::object({{"cell", cat(digits(row_number), ",", digits(static_cast<int>(column) + 1))}}));
+      cell.set("detail", format_size(row.cells[column].request, units)).set("mark", name_of(row.cells[column].verdict));
+      cell.set("apply", Json::object({{"cell", cat(digits(row.model_number), ",", digits(row.variant_number), ",",
+                                                   digits(static_cast<int>(column) + 1))}}));
       if (&row == &grid.rows[grid.chosen_row] && column == grid.chosen_column) cell.set("chosen", true);
-      const std::string past = past_context_note(model, grid.contexts[column]);
+      const std::string past = describe_reach(reach_of(model, grid.contexts[column]));
       if (past.empty()) continue;
       cell.set("flag", "*");
       if (const std::string line = cat(several ? cat(model.name, ": ") : "", past); !footnote.contains(line))
@@ -106,27 +106,23 @@ Json grid_table(const Question& question, const Grid& grid) {
   }
   return std::move(table).finish(
       cat("Under each count is one request's cache",
-          question.scenario.engine.empty() ? "." : ", before the engine's own formats and padding.",
+          question.scenario.engine == nullptr ? "." : ", before the engine's own formats and padding.",
           footnote.empty() ? "" : cat(" * ", footnote, ".")));
 }
 
-Result<Report> grid_report(const Question& question, const Grid& grid, const std::vector<Remedy>& remedies) {
-  const Grid::Row& row = grid.rows[grid.chosen_row];
-  const Deployment& deployment = row.deployment;
-  const Count context = grid.contexts[grid.chosen_column];
-  Working working{.units = question.scenario.view.units};
-  const Plan plan = KVCALC_TRY(deployment.plan(context, &working));
-
-  // The sentence names the hardware itself.
-  const std::string what_if = describe_what_ifs(deployment.scenario);
-  Report report = start_capacity_report(
-      deployment, cat(deployment.model().name, what_if.empty() ? "" : cat(" (", what_if, ")")), plan, context);
+Report grid_report(const Question& question, const Grid& grid) {
+  const bool leads_with_remedy = grid.nothing_fits() && !grid.remedies.empty();
+  Report report =
+      start_capacity_report(grid.rows[grid.chosen_row].deployment, grid.plan, grid.contexts[grid.chosen_column],
+                            leads_with_remedy ? cat("What would fit: ", grid.remedies.front().label, ".") : "");
+  if (leads_with_remedy) add_remedies(report, grid.remedies);
   report.add(grid_table(question, grid));
-  add_remedies(report, remedies);
-  report.add(steps_block(working));
+  if (!leads_with_remedy) add_remedies(report, grid.remedies);
+  report.add(steps_block(grid.working));
 
   for (const std::string& reason : grid.left_out) report.note("info", reason);
   for (const Grid::Row& other : grid.rows) {
+    for (const std::string& guess : other.cells[grid.chosen_column].plan.guesses) report.note("assumed", guess);
     note_levers(report, other.deployment.scenario);
     if (other.deployment.scenario.kv_heads || other.deployment.scenario.window) {
       report.note("info", "Cache variants keep the shipped weights. Other KV heads or windows would take retraining.");
@@ -143,24 +139,7 @@ Json variant_ids(const Grid& grid) {
 
 }  // namespace
 
-Result<Json> preview_grid(const Question& question, const Grid& grid) {
-  // The largest size stands in for the rows, so that one past what is counted exactly is still refused.
-  Bytes largest;
-  for (const Grid::Row& row : grid.rows) {
-    for (const Grid::Cell& cell : row.cells) largest = std::max(largest, std::max(cell.request, cell.plan.weights));
-  }
-  return finish_answer(question, Json::object({{"variants", variant_ids(grid)}, {"largest_bytes", largest}}),
-                       KVCALC_TRY(grid_report(question, grid, {})), "");
-}
-
-Result<Json> report_grid(const Question& question, const Grid& grid) {
-  const Grid::Row& row = grid.rows[grid.chosen_row];
-  std::vector<Remedy> remedies;
-  if (has_word("short tight", verdict_of(row.deployment, row.cells[grid.chosen_column].plan))) {
-    const Count context = grid.contexts[grid.chosen_column];
-    remedies =
-        find_remedies(question, row.variant.changes, row.deployment, context, smallest_setup(row.deployment, context));
-  }
+Json report_grid(const Question& question, const Grid& grid) {
   Json left_out = Json::array();
   for (const std::string& reason : grid.left_out) left_out.push(reason);
   Json rows = Json::array();
@@ -168,7 +147,7 @@ Result<Json> report_grid(const Question& question, const Grid& grid) {
   write_rows(question, grid, rows, csv);
   Json data =
       Json::object({{"rows", std::move(rows)}, {"variants", variant_ids(grid)}, {"left_out", std::move(left_out)}});
-  return finish_answer(question, std::move(data), KVCALC_TRY(grid_report(question, grid, remedies)), csv);
+  return finish_answer(question, std::move(data), grid_report(question, grid), csv);
 }
 
 }  // namespace kvcalc

@@ -86,7 +86,7 @@ void add_notes(Report& report, const Question& question, const LogComparison& co
 Json report_log(const Question& question, const LogComparison& comparison, const Settings& adopted,
                 std::string_view named_model) {
   const Scenario& scenario = comparison.scenario;
-  const std::string engine = cat(engine_name(scenario.engine), " ", scenario.engine_version);
+  const std::string engine = cat(scenario.engine->name, " ", comparison.engine_version);
   Report report(headline(comparison), cat(question.models.front().name, comparison.device_known ? " on " : " under ",
                                           comparison.device_known ? describe_hardware(scenario) : engine, ", at ",
                                           comparison.context, " tokens a request."));

@@ -151,11 +151,11 @@ Json facts_table(const std::vector<Inspected>& items, const std::vector<Count>& 
   for (const Count context : contexts) {
     add(cat("A request of ", plural(context, "token")), [&](const Inspected& item) {
       return cat(format_size(whole_cache(item.footprint, context).bytes, units),
-                 past_context_note(item.model(), context).empty() ? "" : "*");
+                 reach_of(item.model(), context).is == Reach::Is::kWithin ? "" : "*");
     });
   }
   const bool any_past = std::ranges::any_of(items, [&](const Inspected& item) {
-    return !past_context_note(item.model(), std::ranges::max(contexts)).empty();
+    return reach_of(item.model(), std::ranges::max(contexts)).is != Reach::Is::kWithin;
   });
   return std::move(table).finish(any_past ? "* Past the model's native context." : "");
 }
@@ -173,7 +173,8 @@ Result<Json> report_models(const Question& question) {
   std::string csv;
   append_csv_row(csv, {"model", "context", "kv_elements", "indexer_elements", "state_elements", "bytes", "note"});
   for (const Model& model : question.models) {
-    Footprint footprint = KVCALC_TRY(make_footprint(model, scenario, serve_weights(model, scenario)));
+    Footprint footprint = KVCALC_TRY(make_footprint(model, scenario, as_stated(scenario),
+                                                    serve_weights(model, scenario.weight_format, scenario.weights)));
     const CacheGrowth growth = cache_growth(footprint);
     const Inspected& item = items.emplace_back(std::move(footprint), count_parameters(model), growth);
     all.push(model_data(item, contexts));

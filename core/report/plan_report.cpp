@@ -88,8 +88,8 @@ Report deployment_report(const Question& question, const Fit& fit, const std::ve
 
 Json report_plan(const Question& question, const Fit& fit, const std::vector<RankedSetup>& ranked) {
   const Scenario& scenario = question.scenario;
-  const bool has_hardware = question.has_own_device() || scenario.kv_pool || scenario.layout.devices() > 1;
-  const bool asks_what_to_get = !has_hardware && !ranked.empty() && verdict_of(fit.deployment, fit.plan) == "short";
+  const bool has_hardware = scenario.device_named || scenario.kv_pool || scenario.layout.devices() > 1;
+  const bool asks_what_to_get = !has_hardware && !ranked.empty() && fit.verdict == Verdict::kShort;
   Report report = (asks_what_to_get ? ranking_report : deployment_report)(question, fit, ranked);
 
   Json setups = Json::array();

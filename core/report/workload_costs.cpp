@@ -46,17 +46,17 @@ Json cost_block(const Workload& workload) {
 }
 
 Json levers_block(const Workload& workload) {
-  const std::string_view engine = workload.deployment.scenario.engine;
+  const Engine* engine = workload.deployment.scenario.engine;
   Bars bars("levers", "Room gained by each lever; its quality has to be measured, not calculated");
   for (const Lever& lever : workload.levers) {
     std::string engines;
-    for (const std::string_view id : split(lever.offered_by, ' ')) append_item(engines, engine_name(id));
-    const bool offered = engine.empty() ? !engines.empty() : has_word(lever.offered_by, engine);
+    for (const EngineName& offering : lever.offered_by) append_item(engines, offering.name);
+    const bool offered = engine == nullptr ? !engines.empty() : engines.contains(engine->name);
     bars.row(lever.name, cat(decimal(lever.gain, 1), "×"), engines.empty() ? "research code" : engines);
     if (offered) {
-      bars.segment("cache", lever.gain, cat("In ", engine.empty() ? "a serving engine" : engine_name(engine)));
+      bars.segment("cache", lever.gain, cat("In ", engine == nullptr ? "a serving engine" : engine->name));
     } else {
-      bars.segment("weights", lever.gain, engine.empty() ? "In none" : cat("Not in ", engine_name(engine)));
+      bars.segment("weights", lever.gain, engine == nullptr ? "In none" : cat("Not in ", engine->name));
     }
   }
   return std::move(bars).finish();

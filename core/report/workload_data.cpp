@@ -43,7 +43,9 @@ Json cost_fields(const Cost& cost) {
 }
 
 Json lever_fields(const Lever& lever) {
-  return Json::object({{"name", lever.setting}, {"gain", lever.gain}, {"engines", lever.offered_by}});
+  std::string ids;
+  for (const EngineName& engine : lever.offered_by) append_item(ids, engine.id, " ");
+  return Json::object({{"name", lever.setting}, {"gain", lever.gain}, {"engines", ids}});
 }
 
 Json held_fields(const Workload& workload) {

@@ -75,7 +75,7 @@ void add_notes(Report& report, const Workload& workload) {
                                ". It is sized as if the server allowed it."));
   }
   const bool has_prefixes = !summary.lru.rates.empty() || summary.shared_prefix > 0;
-  if (has_prefixes && !workload.shares_prefixes && scenario.serving.prefix_caching.value_or(true)) {
+  if (has_prefixes && !workload.shares_prefixes && scenario.prefix_caching.value_or(true)) {
     report.note("info", scenario.eviction.method.empty()
                             ? "Reusing a prefix takes a copy of the recurrent state at its end, so requests share none "
                               "here. Turn prefix caching on if your engine keeps such copies."

@@ -7,6 +7,7 @@
 namespace kvcalc {
 namespace {
 
+using enum Setting::Owner;
 using enum Setting::Unit;
 using Value = SettingValue;
 
@@ -51,28 +52,15 @@ void read_kv_heads(Scenario& scenario, Value& value) {
   if (heads == 0 && value.text != "all") value.problem = "It takes a number of heads, or all.";
 }
 
-const Device* listed_device(std::string_view id, Value& value) {
-  const Device* device = find_device(lowercase(trim(id)));
-  if (device == nullptr) {
-    const std::vector<std::string_view> known = choices_of({.unit = kDevice});
-    value.problem = cat("There is no device ", in_quotes(trim(id)), ".", did_you_mean(id, known));
-  }
-  return device;
-}
-
-void read_devices(Scenario& scenario, Value& value) {
-  const bool all = value.text == "all";
-  for (const std::string_view id : all ? choices_of({.unit = kDevice}) : split(value.text, ',')) {
-    if (scenario.compared_devices.size() < devices().size())
-      scenario.compared_devices.push_back(listed_device(id, value));
-  }
-}
-
 void read_prices(Scenario& scenario, Value& value) {
-  for (std::string_view item : split(value.text, ',')) {
-    const Device* device = listed_device(take_until(item, ':'), value);
-    const double hourly = parse_number(item).value_or(0);
-    if (hourly <= 0 || hourly > 1e6) value.problem = "It takes a price for each device, as in h100-sxm:2.50,l40s:0.80.";
+  for (std::string_view rest = value.text; !trim(rest).empty() && value.problem.empty();) {
+    const Device* device = listed_device(take_until(rest, ':'), value);
+    // A comma may lie inside a price, so the last one before the next device's colon ends it.
+    const std::size_t end = rest.contains(':') ? rest.rfind(',', rest.find(':')) : rest.find_last_not_of(", ") + 1;
+    const double hourly = parse_price(rest.substr(0, end)).value_or(0);
+    rest.remove_prefix(end < rest.size() ? end + 1 : rest.size());
+    if (device != nullptr && (hourly <= 0 || hourly > 1e6))
+      value.problem = "It takes a price for each device, as in h100-sxm:2.50,l40s:0.80.";
     if (value.problem.empty()) scenario.prices.push_back({device->id, hourly});
   }
 }
@@ -82,46 +70,40 @@ void read_elsewhere(Scenario& /*scenario*/, Value& /*value*/) {}
 constexpr auto kSettings = std::to_array<Setting>({
     {"context", "Tokens per request", "requests", kList, 1, kLongest, "4k,8k,32k,128k",
      "Prompt plus output; 32k is 32,768. One deployment defaults to the model's own.",
-     [](Scenario& s, Value& v) { s.contexts = std::move(v.list); }},
+     [](Scenario& s, Value& v) { s.contexts = std::move(v.list); }, "", kEveryView},
     {"users", "Users", "requests", kCount, 1, 1e7, "1", "Requests that must fit at once.",
-     [](Scenario& s, Value& v) { s.users = v.count; }},
+     [](Scenario& s, Value& v) { s.users = v.count; }, "", "capacity fit plan"},
     {"variants", "Variants", "requests", kText, 0, 0, "shipped,no-gqa,kv-dtype:int8",
      "The grid's rows: shipped, no-gqa, or SETTING:VALUE, several joined by a slash.",
-     [](Scenario& s, Value& v) { s.variants = v.text; }},
+     [](Scenario& s, Value& v) { s.variants = v.text; }, "", "capacity"},
 
     {"kv-dtype", "Cache type", "cache", kCacheFormat, 0, 0, "16-bit", "How keys and values are stored.",
-     [](Scenario& s, Value& v) { s.key_format = find_cache_format(v.text); }},
+     [](Scenario& s, Value& v) { s.key_format = find_cache_format(v.text); }, "", kEveryView},
     {"v-dtype", "Value type", "cache", kCacheFormat, 0, 0, "as the keys", "How values are stored, where that differs.",
-     [](Scenario& s, Value& v) { s.value_format = find_cache_format(v.text); }},
+     [](Scenario& s, Value& v) { s.value_format = find_cache_format(v.text); }, "", kEveryView},
     {"evict", "Eviction", "cache", kText, 0, 0, "none", "streaming:SINKS+WINDOW, h2o:SHARE or scissorhands:SHARE.",
-     read_eviction},
+     read_eviction, "", kEveryView},
     {"kv-heads", "KV heads", "cache", kText, 0, 0, "as shipped",
-     "What if the model had this many; all is one for each query head.", read_kv_heads},
+     "What if the model had this many; all is one for each query head.", read_kv_heads, "", kEveryView},
     {"window", "Window", "cache", kTokens, 1, kLongest, "as shipped", "What if no layer kept more tokens than this.",
-     [](Scenario& s, Value& v) { s.window = v.count; }},
+     [](Scenario& s, Value& v) { s.window = v.count; }, "", kEveryView},
 
     {"weight-dtype", "Weight type", "weights", kWeightFormat, 0, 0, "as stored", "Requantise as real checkpoints do.",
-     [](Scenario& s, Value& v) { s.weight_format = v.text; }},
+     [](Scenario& s, Value& v) { s.weight_format = v.text; }, "", kEveryView},
     {"weights", "Weights", "weights", kSize, 0, kLargest, "counted",
-     "State them outright; split evenly over the devices.", [](Scenario& s, Value& v) { s.weights = v.size(); }},
+     "State them outright; split evenly over the devices.", [](Scenario& s, Value& v) { s.weights = v.size(); }, "",
+     kEveryView, kModel},
 
-    {"device", "Device", "memory", kDevice, 0, 0, "custom", "An accelerator, with the memory that its driver reports.",
-     [](Scenario& s, Value& v) { s.device = *find_device(v.text); }},
-    {"memory", "Memory", "memory", kSize, 1e6, kLargest, "80GB", "On each device. GB is 10^9 bytes and GiB is 2^30.",
-     [](Scenario& s, Value& v) {
-       s.device.memory = v.size();
-       s.device.memory_estimated = false;
-     }},
     {"reserve", "Reserve", "memory", kSize, 0, kLargest, "5%, 1 to 4 GB",
      "Kept free on each device. An engine does its own accounting.",
      [](Scenario& s, Value& v) { s.reserve = v.size(); }},
     {"overhead", "Overhead", "memory", kText, 0, 0, "0",
      "For the whole deployment: a size, a share of the weights, or 5%+10GB.", read_overhead},
     {"kv-pool", "Measured pool", "memory", kSize, 0, kLargest, "predicted",
-     "The cache pool on each device, from a log.", [](Scenario& s, Value& v) { s.kv_pool = v.size(); }},
-    {"devices", "Devices to compare", "memory", kText, 0, 0, "none", "Ids with commas between, or all.", read_devices},
+     "The cache pool on each device, from a log.", [](Scenario& s, Value& v) { s.kv_pool = v.size(); }, "",
+     kViewsOfDeployments, kRun},
     {"prices", "Hourly prices", "memory", kText, 0, 0, "none", "Ranks set-ups by cost: h100-sxm:2.50,l40s:0.80.",
-     read_prices},
+     read_prices, "", "plan traffic"},
 
     {"tp", "GPUs (TP)", "layout", kCount, 1, kMostRanks, "1",
      "Tensor parallel size: the devices that share each layer.", [](Scenario& s, Value& v) { s.layout.tp = v.count; }},
@@ -137,44 +119,47 @@ constexpr auto kSettings = std::to_array<Setting>({
      [](Scenario& s, Value& v) { s.layout.dcp = v.count; }},
     {"replicas", "Replicas", "layout", kCount, 1, 1e7, "1", "Whole copies of the deployment.",
      [](Scenario& s, Value& v) { s.layout.replicas = v.count; }},
+    {"pipelines", "Suggest pipelines", "layout", kSwitch, 0, 0, "on",
+     "Off keeps pipeline stages out of the set-ups on offer. They can save devices, but answer more slowly.",
+     [](Scenario& s, Value& v) { s.search_pipelines = v.on; }, "", "capacity fit plan"},
 
-    {"engine", "Engine", "engine", kChoice, 0, 0, "none", "Size by an engine's own rules; none is plain arithmetic.",
-     [](Scenario& s, Value& v) { s.engine = v.text == "none" ? "" : v.text; }, "vllm sglang trtllm llama.cpp none"},
+    {"engine", "Engine", "engine", kEngine, 0, 0, "none", "Size by an engine's own rules; none is plain arithmetic.",
+     [](Scenario& s, Value& v) { s.engine = v.engine; }},
     {"engine-version", "Engine version", "engine", kText, 0, 0, "newest checked", "Some rules differ by version.",
      [](Scenario& s, Value& v) { s.engine_version = v.text; }},
     {"command", "Launch command", "engine", kText, 0, 0, "none", "An engine's launch line. Other settings win over it.",
-     read_elsewhere},
-
+     read_elsewhere, "", kEveryView},
+    {"server", "Server", "engine", kText, 0, 0, "the only one",
+     "Which of a file's several servers: its name or number.", read_elsewhere, "", kEveryView},
+    {"source", "Your file", "engine", kText, 0, 0, "the command",
+     "A command or deployment file to hand back with these settings written in. It sets nothing itself.",
+     read_elsewhere, "", kEveryView},
+    {"launch-as", "Launch as", "engine", kChoice, 0, 0, "your file's own form", "How the launch is written out.",
+     read_elsewhere, "command compose kubernetes", "fit plan"},
+    {"prefix-caching", "Prefix caching", "engine", kSwitch, 0, 0, "the engine's",
+     "Requests share the cache of a common prefix. Models with recurrent state then keep more copies of it.",
+     [](Scenario& s, Value& v) { s.prefix_caching = v.on; }},
     {"unmodelled", "Flags not modelled", "engine", kText, 0, 0, "none",
      "Flags of a launch line that change memory and have no rule; the answer warns of them.", read_elsewhere},
 
     {"units", "Units", "view", kChoice, 0, 0, "gb", "Decimal or binary sizes.",
-     [](Scenario& s, Value& v) { s.view.units = v.text == "gib" ? Units::kBinary : Units::kDecimal; }, "gb gib"},
+     [](Scenario& s, Value& v) { s.view.units = v.text == "gib" ? Units::kBinary : Units::kDecimal; }, "gb gib",
+     kEveryView},
     {"cell", "Cell", "view", kList, 1, 1e5, "first row, 32k",
-     "The row and column that the sentence and working follow.",
-     [](Scenario& s, Value& v) { s.view.cell = std::move(v.list); }},
+     "What the sentence and working follow: a row and column, or a model, variant and column, each from 1.",
+     [](Scenario& s, Value& v) { s.view.cell = std::move(v.list); }, "", kEveryView},
     {"view", "View", "view", kChoice, 0, 0, "capacity", "The view that a link opens.", read_elsewhere,
-     "capacity model plan traffic"},
+     "capacity model plan traffic", kEveryView},
     {"theme", "Theme", "view", kChoice, 0, 0, "auto", "The colours of a page or embed.", read_elsewhere,
-     "auto light dark"},
+     "auto light dark", kEveryView, kEmbed},
     {"controls", "Controls", "view", kText, 0, 0, "none", "The settings that an embed's readers may change, and model.",
-     read_elsewhere},
-    {"show", "Parts", "view", kText, 0, 0, "all", "The parts of the view that an embed shows.", read_elsewhere},
+     read_elsewhere, "", kEveryView, kEmbed},
+    {"show", "Parts", "view", kText, 0, 0, "all", "The parts of the view that an embed shows.", read_elsewhere, "",
+     kEveryView, kEmbed},
 });
 
 }  // namespace
 
-#ifdef KVCALC_WITHOUT_HELP  // the page shows no help before it has the full module
-std::span<const Setting> basic_settings() {
-  static constexpr auto kWithoutHelp = [] {
-    auto settings = kSettings;
-    for (Setting& setting : settings) setting.help = {};
-    return settings;
-  }();
-  return kWithoutHelp;
-}
-#else
 std::span<const Setting> basic_settings() { return kSettings; }
-#endif
 
 }  // namespace kvcalc

@@ -1,4 +1,4 @@
-// Everything that the user can set, checked and typed.
+// What the user said, checked and typed. Nothing that is worked out from it is written back.
 #pragma once
 
 #include <optional>
@@ -8,11 +8,12 @@
 #include "base/units.hpp"
 #include "model/cache_format.hpp"
 #include "scenario/devices.hpp"
-#include "scenario/engine_options.hpp"
-#include "scenario/llamacpp_options.hpp"
+#include "scenario/options.hpp"
 #include "scenario/traffic_options.hpp"
 
 namespace kvcalc {
+
+struct Engine;
 
 struct Layout {
   Count tp = 1;
@@ -33,6 +34,18 @@ struct Eviction {
   double share = 0;
 };
 
+// The machine that holds the devices.
+struct Host {
+  std::optional<Bytes> memory = {};  // unset: not checked
+  double bandwidth = 0;              // bytes a second; 0 if unknown
+};
+
+// One of an engine's own settings, as it was given.
+struct EngineChoice {
+  std::string_view name;
+  std::string text;
+};
+
 struct Price {
   std::string_view device;
   double hourly = 0;
@@ -41,7 +54,7 @@ struct Price {
 // How an answer is shown. Nothing here changes a number.
 struct View {
   Units units = Units::kDecimal;
-  std::vector<Count> cell;  // the chosen row and column of the grid, from 1
+  std::vector<Count> cell;  // the chosen row and column of the grid, or its model, variant and column; from 1
 };
 
 struct Scenario {
@@ -58,7 +71,10 @@ struct Scenario {
   std::string_view weight_format;  // empty: as stored
   std::optional<Bytes> weights;
 
-  Device device;
+  Device device;                       // the first, where they differ
+  std::vector<Device> unlike_devices;  // one for each pipeline stage; empty where all are alike
+  bool device_named = false;           // if not, `device` only stands in for one
+  Host host;
   std::vector<const Device*> compared_devices;
   std::vector<Price> prices;
   std::optional<Bytes> reserve;
@@ -68,13 +84,28 @@ struct Scenario {
   Layout layout;
   bool search_pipelines = true;
 
-  std::string_view engine;  // "vllm", "sglang", "trtllm", "llama.cpp"; empty for plain arithmetic
+  const Engine* engine = nullptr;  // null for plain arithmetic
   std::string engine_version;
-  EngineOptions serving;
-  LlamaCppOptions llamacpp;
+  std::vector<EngineChoice> engine_choices;  // those that act in `engine`
+  std::optional<bool> prefix_caching;
   TrafficOptions traffic;
 
   View view;
+  Options extras;
+
+  // The settings of a table that keeps them in a struct of its own.
+  template <typename T>
+  [[nodiscard]] const T& options() const {
+    return extras.get<T>();
+  }
+  template <typename T>
+  T& options() {
+    return extras.get<T>();
+  }
+
+  [[nodiscard]] const Device& device_of_stage(std::size_t stage) const {
+    return stage < unlike_devices.size() ? unlike_devices[stage] : device;
+  }
 };
 
 }  // namespace kvcalc

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "model/weight_format.hpp"
+#include "engine/engine.hpp"
 #include "scenario/setting.hpp"
 
 namespace kvcalc {
@@ -13,20 +13,22 @@ using Unit = Setting::Unit;
 constexpr std::size_t kLongestList = 64;
 
 // Other tools' spellings: each row is our name, then theirs.
-constexpr std::array<std::string_view, 8> kSpellings{
-    "bf16 bfloat16",
-    "fp16 float16 f16 half",
-    "fp32 float32 f32",
-    "fp8 fp8_e4m3 fp8_e5m2 float8",
-    "trtllm tensorrt-llm trt-llm",
-    "llama.cpp llamacpp llama-cpp llama-server",
-    "on true yes 1",
-    "off false no 0",
+constexpr std::array<std::string_view, 6> kSpellings{
+    "bf16 bfloat16", "fp16 float16 f16 half", "fp32 float32 f32", "fp8 fp8_e4m3 fp8_e5m2 float8",
+    "on true yes 1", "off false no 0",
 };
 
-std::string read_choice(const Setting& setting, SettingValue& value) {
+const Engine* engine_called(std::string_view typed, Engines known) {
+  const std::string name = lowercase(typed);
+  for (const Engine* engine : known) {
+    if (engine->id == name || has_word(engine->spellings, name)) return engine;
+  }
+  return nullptr;
+}
+
+std::string read_choice(const Setting& setting, SettingValue& value, Engines known) {
   const std::string typed = lowercase(value.text);
-  const std::vector<std::string_view> choices = choices_of(setting);
+  const std::vector<std::string_view> choices = choices_of(setting, known);
   std::string listed;
   for (const std::string_view choice : choices) {
     bool matches = choice == typed;
@@ -83,13 +85,16 @@ std::string read_size(const Setting& setting, SettingValue& value) {
 
 std::string read_real(const Setting& setting, SettingValue& value) {
   const bool is_share = setting.unit == Unit::kShare;
-  value.number = (is_share ? parse_share(value.text) : parse_number(value.text)).value_or(-1);
+  value.number = (is_share                       ? parse_share
+                  : setting.unit == Unit::kPrice ? parse_price
+                                                 : parse_number)(value.text)
+                     .value_or(-1);
   if (value.number >= setting.least && value.number <= setting.most) return "";
   return cat("It takes a number from ", rounded(setting.least), " to ", rounded(setting.most),
              is_share ? ", or a percentage such as 90%." : ".");
 }
 
-std::string read_value(const Setting& setting, SettingValue& value) {
+std::string read_value(const Setting& setting, SettingValue& value, Engines known) {
   switch (setting.unit) {
     case Unit::kCount:
     case Unit::kTokens:
@@ -99,12 +104,29 @@ std::string read_value(const Setting& setting, SettingValue& value) {
       return read_size(setting, value);
     case Unit::kShare:
     case Unit::kNumber:
+    case Unit::kPrice:
       return read_real(setting, value);
     case Unit::kText:
+    case Unit::kDevice:
       return "";
+    case Unit::kEngine:
+      value.engine = engine_called(value.text, known);
+      return value.engine != nullptr ? "" : read_choice(setting, value, known);
     default:
-      return read_choice(setting, value);
+      return read_choice(setting, value, known);
   }
+}
+
+Result<> apply_setting(std::string_view name, std::string_view text, Engines known, Scenario& scenario) {
+  const Setting* own = scenario.engine != nullptr ? find_engine_setting(*scenario.engine, name) : nullptr;
+  const Setting& setting = own != nullptr ? *own : *KVCALC_TRY(find_setting(name, known));
+  SettingValue value{.text = text};
+  value.problem = read_value(setting, value, known);
+  if (value.problem.empty()) setting.apply(scenario, value);
+  if (!value.problem.empty())
+    return refuse_setting(name, name, " cannot be ", in_quotes(text), ". ", trim(value.problem));
+  if (own != nullptr) scenario.engine_choices.push_back({own->name, std::string(text)});
+  return {};
 }
 
 }  // namespace
@@ -137,43 +159,13 @@ Json Settings::to_json() const {
   return object;
 }
 
-Result<const Setting*> find_setting(std::string_view name) {
-  for (const Setting& setting : basic_settings()) {
-    if (setting.name == name) return &setting;
-  }
-  std::vector<std::string_view> names;
-  for (const Setting* setting : KVCALC_TRY(all_settings())) {
-    if (setting->name == name) return setting;
-    names.push_back(setting->name);
-  }
-  return refuse_setting(name, "There is no setting ", in_quotes(name), ".", did_you_mean(name, names));
-}
-
-std::vector<std::string_view> choices_of(const Setting& setting) {
-  std::vector<std::string_view> choices = split(setting.unit == Unit::kSwitch ? "on off" : setting.choices, ' ');
-  if (setting.unit == Unit::kCacheFormat) {
-    for (const CacheFormat& format : cache_formats()) choices.push_back(format.name);
-  } else if (setting.unit == Unit::kWeightFormat) {
-    for (const std::string_view name : weight_format_names()) choices.push_back(name);
-  } else if (setting.unit == Unit::kDevice) {
-    for (const Device& device : devices()) choices.push_back(device.id);
-  }
-  return choices;
-}
-
-Result<Scenario> read_scenario(const Settings& settings) {
+Result<Scenario> read_scenario(const Settings& settings, Engines known) {
   Scenario scenario;
-  // The device goes first, so that a stated memory or bandwidth corrects it whatever the order they were given in.
-  for (const bool device_pass : {true, false}) {
+  // A stated memory corrects the device, and an engine's settings are its own, whatever the order they were given in.
+  for (const bool first_pass : {true, false}) {
     for (const auto& [name, text] : settings.entries()) {
-      if ((name == "device") != device_pass || trim(text).empty()) continue;
-      const Setting& setting = *KVCALC_TRY(find_setting(name));
-      SettingValue value{.text = trim(text)};
-      value.problem = read_value(setting, value);
-      if (value.problem.empty()) setting.apply(scenario, value);
-      if (!value.problem.empty()) {
-        return refuse_setting(name, name, " cannot be ", in_quotes(trim(text)), ". ", trim(value.problem));
-      }
+      if ((name == "device" || name == "engine") != first_pass || trim(text).empty()) continue;
+      KVCALC_TRY(apply_setting(name, trim(text), known, scenario));
     }
   }
   return scenario;

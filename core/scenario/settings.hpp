@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/json.hpp"
+#include "engine/engines.hpp"
 #include "scenario/scenario.hpp"
 
 namespace kvcalc {
@@ -27,6 +28,6 @@ class Settings {
   std::vector<Entry> entries_;
 };
 
-Result<Scenario> read_scenario(const Settings& settings);
+Result<Scenario> read_scenario(const Settings& settings, Engines known = engines());
 
 }  // namespace kvcalc

@@ -30,7 +30,7 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"rate", "Requests a second", "traffic", kNumber, 1e-4, 1e7, "the trace's own",
      "The mean arrival rate. A trace is sped up or slowed to it, and keeps its bursts.",
      [](Scenario& s, Value& v) { s.traffic.rate = v.number; }},
-    {"price", "Price of a device-hour", "traffic", kNumber, 1e-4, 1e6, "from prices", "In any currency.",
+    {"price", "Price of a device-hour", "traffic", kPrice, 1e-4, 1e6, "from prices", "In any currency.",
      [](Scenario& s, Value& v) { s.traffic.price = v.number; }},
     {"efficiency", "Share of peak speed", "traffic", kShare, 0.01, 1, "60%",
      "Of peak bandwidth and arithmetic, for queueing and cost. The latency bounds always take all of it.",

@@ -70,15 +70,19 @@ std::vector<Stage> make_stages(const Model& model, const Layout& layout, const S
 
 }  // namespace
 
-Result<Footprint> make_footprint(const Model& model, const Scenario& scenario, const ServedWeights& weights) {
+Result<Footprint> make_footprint(const Model& model, const Scenario& scenario, const Resolved& resolved,
+                                 const ServedWeights& weights) {
   const Layout& layout = scenario.layout;
-  Footprint footprint{
-      .model = &model, .architecture = model.architecture, .eviction = scenario.eviction, .layout = layout};
+  Footprint footprint{.model = &model,
+                      .architecture = model.architecture,
+                      .resolved = resolved,
+                      .eviction = scenario.eviction,
+                      .layout = layout};
   if (scenario.kv_heads) KVCALC_TRY(change_kv_heads(footprint.architecture, *scenario.kv_heads));
   if (scenario.window) cap_window(footprint.architecture, *scenario.window);
   KVCALC_TRY(check_layout(footprint.architecture, layout));
 
-  footprint.key_format = scenario.key_format ? scenario.key_format : find_cache_format(model.dtype);
+  footprint.key_format = resolved.key_format ? resolved.key_format : find_cache_format(model.dtype);
   footprint.value_format = scenario.value_format ? scenario.value_format : footprint.key_format;
   footprint.served = weights;
   footprint.weights = weights.total;

@@ -6,6 +6,7 @@
 #include "base/result.hpp"
 #include "model/model.hpp"
 #include "scenario/scenario.hpp"
+#include "size/resolved.hpp"
 #include "size/served_weights.hpp"
 
 namespace kvcalc {
@@ -20,6 +21,7 @@ struct Stage {
 struct Footprint {
   const Model* model;
   Architecture architecture;  // the model's, after kv-heads and window
+  Resolved resolved;
   const CacheFormat* key_format;
   const CacheFormat* value_format;
   Eviction eviction;
@@ -34,7 +36,8 @@ struct Footprint {
 };
 
 // Refuses an invalid layout, and a what-if that makes no sense for the model.
-Result<Footprint> make_footprint(const Model& model, const Scenario& scenario, const ServedWeights& weights);
+Result<Footprint> make_footprint(const Model& model, const Scenario& scenario, const Resolved& resolved,
+                                 const ServedWeights& weights);
 
 // Whether a middle stage holds just what an earlier middle one does, and so cannot be the first that is fullest.
 bool repeats_earlier_stage(const std::vector<Stage>& stages, std::size_t index);

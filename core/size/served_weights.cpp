@@ -26,16 +26,16 @@ Bytes& share_of(Spread& spread, Role role) {
 
 }  // namespace
 
-ServedWeights serve_weights(const Model& model, const Scenario& scenario) {
+ServedWeights serve_weights(const Model& model, std::string_view format, std::optional<Bytes> stated) {
   const Weights& weights = model.weights;
   ServedWeights served{.layers = std::vector<Spread>(model.architecture.layers.size())};
-  served.known = scenario.weights || !weights.tensors.empty();
-  if (scenario.weights) {
-    served.total = *scenario.weights;
+  served.known = stated || !weights.tensors.empty();
+  if (stated) {
+    served.total = *stated;
     return served;
   }
 
-  const std::string_view format = scenario.weight_format.empty() && weights.float32 ? "bf16" : scenario.weight_format;
+  if (format.empty() && weights.float32) format = "bf16";
   const std::vector<Bytes> resized = format.empty() ? std::vector<Bytes>() : requantised(weights, format);
   for (std::size_t index = 0; index < weights.tensors.size(); ++index) {
     const Tensor& tensor = weights.tensors[index];

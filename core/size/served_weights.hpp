@@ -1,10 +1,11 @@
 // A model's weights as they are served, folded once so that any layout can be sized from them quickly.
 #pragma once
 
+#include <optional>
+#include <string_view>
 #include <vector>
 
 #include "model/model.hpp"
-#include "scenario/scenario.hpp"
 
 namespace kvcalc {
 
@@ -28,7 +29,8 @@ struct ServedWeights {
   bool known = false;  // counted or stated
 };
 
-ServedWeights serve_weights(const Model& model, const Scenario& scenario);
+// `format` is empty for weights as they are stored.
+ServedWeights serve_weights(const Model& model, std::string_view format, std::optional<Bytes> stated);
 
 struct ParameterCounts {
   Count total;

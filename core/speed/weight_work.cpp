@@ -69,9 +69,7 @@ Reads reads_of(const ServedWeights& weights) {
 // How stated weights are made up is not known, so they take the proportions of the counted ones. Publishers' own
 // mixes differ from those mostly outside the experts, where bits are cheap.
 Reads stated_reads(const Deployment& deployment) {
-  Scenario counted;
-  counted.weight_format = deployment.scenario.weight_format;
-  Reads reads = reads_of(serve_weights(deployment.model(), counted));
+  Reads reads = reads_of(serve_weights(deployment.model(), deployment.footprint.resolved.weight_format, std::nullopt));
   const double stated = deployment.weights.total.real();
   const auto dense = [&] { return reads.in_layers() + reads.head + reads.unread; };
   if (std::abs((stated / (dense() + reads.experts)) - 1) < kSameFormatWithin) {
@@ -111,7 +109,9 @@ WeightWork weight_work(const Deployment& deployment) {
   const double expert_devices = tp * deployment.footprint.layout.dp.real();
   const Parameters parameters = count_by_use(model);
   const Reads reads = scenario.weights ? stated_reads(deployment) : reads_of(deployment.weights);
-  const std::string format = lowercase(scenario.weight_format.empty() ? model.weights.format : scenario.weight_format);
+  const std::string format =
+      lowercase(deployment.footprint.resolved.weight_format.empty() ? model.weights.format
+                                                                    : deployment.footprint.resolved.weight_format);
   const double kv_devices = std::clamp(kv_heads_of(shape, tp), 1.0, tp);
   return {
       .dense = {.bytes = ((reads.split + reads.head) / tp) + (reads.by_kv_head / kv_devices) + reads.copied,

@@ -32,7 +32,7 @@ std::string_view kind_of_device(const Device& device, const Hardware& hardware, 
 }
 
 std::string term_sets_of(const Scenario& scenario, const Hardware& hardware) {
-  std::string sets = scenario.engine == "llama.cpp" ? "local ggml" : cat("server ", scenario.engine);
+  const std::string sets(scenario.engine != nullptr ? scenario.engine->speed_terms : "server");
   const std::string_view kind = std::string_view(sets).substr(0, sets.find(' '));
   return cat(sets, " ", kind, ":", kind_of_device(scenario.device, hardware, kind == "local"));
 }

@@ -92,7 +92,7 @@ void add_counted_reads(Pace& pace, const Deployment& deployment) {
 void add_stated_reads(Pace& pace, const Deployment& deployment) {
   const Layout& layout = deployment.footprint.layout;
   const double stated = deployment.weights.total.real();
-  const double read = std::max(stated - unread_bytes(serve_weights(deployment.model(), {})), stated / 2);
+  const double read = std::max(stated - unread_bytes(serve_weights(deployment.model(), "", {})), stated / 2);
   double experts = 0;
   double all = 1;
   for (const Tensor& tensor : deployment.model().weights.tensors) {
@@ -175,8 +175,8 @@ Server make_server(const Footprint& footprint, const Plan& plan) {
 std::optional<Pace> fastest_pace(const Deployment& deployment) {
   const Device& device = deployment.scenario.device;
   const double bits = 8 * deployment.weights.total.real() / count_parameters(deployment.model()).total.real();
-  const std::string_view engine = deployment.scenario.engine;
-  const double short_sums = device.name.contains("GeForce") && (engine.empty() || engine == "llama.cpp") ? 2 : 1;
+  const Engine* engine = deployment.scenario.engine;
+  const double short_sums = device.name.contains("GeForce") && (engine == nullptr || !engine->splits_tensors) ? 2 : 1;
   const double narrow_weights = bits < 8 && device.fp4 ? 4 : bits < 15 ? 2 : 1;
   const double narrow_cache = deployment.footprint.key_format->bits() < 16 ? 2 : 1;
   return make_pace(deployment, {.linear = short_sums * narrow_weights,
@@ -188,7 +188,8 @@ std::optional<Pace> fastest_pace(const Deployment& deployment) {
 std::optional<Pace> likely_pace(const Deployment& deployment) {
   const Scenario& scenario = deployment.scenario;
   const std::string format =
-      lowercase(scenario.weight_format.empty() ? deployment.model().weights.format : scenario.weight_format);
+      lowercase(deployment.footprint.resolved.weight_format.empty() ? deployment.model().weights.format
+                                                                    : deployment.footprint.resolved.weight_format);
   const double narrow = format.contains("fp4") && scenario.device.fp4   ? 4
                         : format.contains("fp8") && scenario.device.fp8 ? 2
                                                                         : 1;

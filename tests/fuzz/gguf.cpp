@@ -2,6 +2,8 @@
 #include <cstdlib>
 
 #include "engine/deployment.hpp"
+#include "engine/llamacpp/options.hpp"
+#include "engine/llamacpp/row.hpp"
 #include "read/document.hpp"
 #include "read/gguf/document.hpp"
 #include "read/gguf/header.hpp"
@@ -20,9 +22,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (!model) return 0;
 
   Scenario scenario;
-  scenario.engine = "llama.cpp";
+  scenario.engine = &llamacpp::kEngine;
   scenario.layout.pp = 1 + static_cast<int>(size % 2);
-  scenario.llamacpp.flash_attention = size % 3 != 0;
+  scenario.options<LlamaCppOptions>().flash_attention = size % 3 != 0;
   if (const Result<Deployment> deployment = deploy(*model, scenario)) {
     Working working;
     if (const Result<Plan> plan = deployment->plan(8192, &working); plan && plan->requests < 0) std::abort();

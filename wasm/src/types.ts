@@ -10,8 +10,11 @@ export interface ReadModel {
   config: Config;
 }
 
-/** A preset's id, or a config.json as text or parsed. */
-export type ModelInput = string | { name?: string; config: string | Config };
+/** A preset's id, or a config.json as text or parsed. `settings` are facts about that model alone, such as `weights`. */
+export type ModelInput =
+  | string
+  | { name?: string; preset: string; settings?: Settings }
+  | { name?: string; config: string | Config; settings?: Settings };
 
 export interface Question {
   models: ModelInput[];
@@ -161,6 +164,10 @@ export interface SettingInfo {
   help: string;
   choices: string[];
   engines: string[];
+  /** The answers that it acts in. */
+  views: ("capacity" | "model" | "fit" | "plan" | "traffic")[];
+  /** What it is a fact about, and so what it lapses with. */
+  owner: "scenario" | "model" | "run" | "embed";
 }
 
 export interface Catalog {

@@ -5,7 +5,7 @@ import { CommandImport, LogImport } from "../inputs/engine-imports.js";
 import { Field, Row } from "../inputs/field.js";
 import { Fold } from "../inputs/fold.js";
 import type { Store } from "../state/store.js";
-import type { View } from "../state/views.js";
+import type { View } from "./view.js";
 
 function FirstInputs({ store }: { store: Store }): JSX.Element {
   return (

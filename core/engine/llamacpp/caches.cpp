@@ -51,7 +51,7 @@ GgufConversion::Heads CacheRules::heads_of(const CachePart& part) const {
 
 Count CacheRules::window_of(const CachePart& part, std::size_t layer) const {
   const GgufArchitecture& known = rules_.known;
-  if (scenario_.llamacpp.full_windows || part.stride > 1) return 0;
+  if (scenario_.options<LlamaCppOptions>().full_windows || part.stride > 1) return 0;
   if (scenario_.window) return part.span.value;  // the user's what-if
   if (known.has(kIgnoresWindow) || model_window_ == 0) return 0;
   if (known.has(kAllSlide)) return model_window_;
@@ -105,10 +105,10 @@ Result<> CacheRules::check() const {
     return refuse_setting("engine", "llama.cpp caches whole heads for this model, not its latent. Give its GGUF file.");
   }
   if (!rules_.flash_attention && footprint_.value_format->block_elements > 1) {
-    return refuse_setting(
-        "v-dtype", "llama.cpp needs flash attention for a quantised V cache",
-        scenario_.llamacpp.flash_attention ? ", and has none for this model. Set" : ". Turn flash-attn on, or set",
-        " v-dtype to fp16.");
+    return refuse_setting("v-dtype", "llama.cpp needs flash attention for a quantised V cache",
+                          scenario_.options<LlamaCppOptions>().flash_attention ? ", and has none for this model. Set"
+                                                                               : ". Turn flash-attn on, or set",
+                          " v-dtype to fp16.");
   }
   for (const LayerKind& kind : footprint_.architecture.kinds) {
     for (const CachePart& part : kind.parts) {

@@ -48,7 +48,7 @@ void show_pool(const Server& server, const Load& load, Working& working) {
 
 // Where the flags, not memory, decide how many requests there are.
 std::string limit_of(const Server& server, const Cells& cells, Count context, Count per_pool) {
-  const LlamaCppOptions& options = server.scenario.llamacpp;
+  const auto& options = server.scenario.options<LlamaCppOptions>();
   if (server.fullest(cells).spare() < Bytes()) return "";
   const Count wanted = ceil_div(server.scenario.users, server.footprint.layout.pools());
   if (per_pool == kMostSlots) return "llama.cpp serves at most 256 requests at once.";
@@ -70,7 +70,7 @@ void note_departures(const Server& server, std::vector<std::string>& notes) {
     }
   }
   if (const std::string checked = digits(server.rules.build.number);
-      !server.scenario.engine_version.ends_with(checked)) {
+      !server.footprint.resolved.version.ends_with(checked)) {
     notes.push_back(cat("This build was not checked. It is sized by the rules of build ", checked, "."));
   }
   if (has_window && server.rules.known.has(GgufArchitecture::kIgnoresWindow)) {
@@ -97,11 +97,14 @@ void note_weights(const Server& server, const Cells& cells, const Working& worki
     notes.push_back(cat("The vision and audio towers (", working.size(server.footprint.served.towers),
                         ") are left out: llama.cpp loads them from a separate mmproj file."));
   }
-  if (!server.footprint.model->gguf_architecture.empty() || scenario.weights || scenario.weight_format.empty()) return;
-  const std::string type = type_in_name(scenario.llamacpp.file);
-  notes.push_back(cat("The weights are worked out as ", scenario.weight_format,
-                      type.empty() || type == scenario.weight_format ? "" : cat(", though the file named is ", type),
-                      ". Give the GGUF file for its exact size."));
+  if (!server.footprint.model->gguf_architecture.empty() || scenario.weights ||
+      server.footprint.resolved.weight_format.empty())
+    return;
+  const std::string type = type_in_name(scenario.options<LlamaCppOptions>().file);
+  notes.push_back(cat(
+      "The weights are worked out as ", server.footprint.resolved.weight_format,
+      type.empty() || type == server.footprint.resolved.weight_format ? "" : cat(", though the file named is ", type),
+      ". Give the GGUF file for its exact size."));
 }
 
 std::vector<Figure> figures_of(const Server& server, const Cells& cells) {
@@ -122,8 +125,9 @@ std::vector<Figure> figures_of(const Server& server, const Cells& cells) {
        {std::pair(kWeightsFigure, weights), {kCacheFigure, cache}, {kStateFigure, state}, {kComputeFigure, compute}}) {
     if (size > Bytes()) figures.push_back({label, Figure::Unit::kBytes, size.real()});
   }
-  figures.push_back({kContextFigure, Figure::Unit::kCount,
-                     (cells.per_stream * (server.scenario.llamacpp.unified ? 1 : cells.slots)).real()});
+  figures.push_back(
+      {kContextFigure, Figure::Unit::kCount,
+       (cells.per_stream * (server.scenario.options<LlamaCppOptions>().unified ? 1 : cells.slots)).real()});
   return figures;
 }
 
@@ -148,7 +152,7 @@ void explain(const Server& server, const Cells& cells, Count context, Plan& plan
     plan.notes.push_back(std::move(limit));
   working.add(cat("Room for ", plural(per_pool, "request"), " of ", context, " tokens"));
   note_weights(server, cells, working, plan.notes);
-  if (load.spare() < Bytes() && !server.scenario.llamacpp.gpu_layers) {
+  if (load.spare() < Bytes() && !server.scenario.options<LlamaCppOptions>().gpu_layers) {
     plan.notes.emplace_back(
         "Unless --fit is off, llama-server would shorten an unset context, then move layers to "
         "system memory and run more slowly.");

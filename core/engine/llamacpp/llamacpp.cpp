@@ -1,17 +1,27 @@
 #include "engine/llamacpp/llamacpp.hpp"
 
-#include "engine/llamacpp/rules.hpp"
+#include <algorithm>
 
-namespace kvcalc {
+#include "engine/deployment.hpp"
+#include "engine/llamacpp/options.hpp"
+#include "scenario/setting.hpp"
 
-const Engine kLlamaCpp{
-    .id = "llama.cpp",
-    .newest_version = llamacpp::kDefaultVersion,
-    .apply_defaults = llamacpp::apply_defaults,
-    .plan = llamacpp::plan,
-    .dialect = &llamacpp::kDialect,
-    .write_launch = llamacpp::write_launch,
-    .log_marks = "llama_context:|llama_kv_cache|llama_new_context_with_model:|llama_memory_recurrent:",
-    .read_log = llamacpp::read_log};
+namespace kvcalc::llamacpp {
 
-}  // namespace kvcalc
+std::vector<const Setting*> settings() { return settings_in(llamacpp_settings()); }
+
+// Unless it is told another, llama.cpp divides the model's own context among its slots.
+Count default_context(const Model& model, const Scenario& scenario) {
+  const auto& options = scenario.options<LlamaCppOptions>();
+  return model.context.value / (options.total_context == 0 && !options.unified ? options.slots.value_or(1) : 1);
+}
+
+std::vector<Proposal> propose(const Deployment& deployment, Count context) {
+  const auto& options = deployment.scenario.options<LlamaCppOptions>();
+  if (!options.total_context) return {};
+  Settings changes;
+  changes.set("ctx-size", "auto").set("slots", digits(std::max(options.slots.value_or(1), deployment.scenario.users)));
+  return {{"Give llama.cpp the context and slots that they need", changes.set("context", digits(context))}};
+}
+
+}  // namespace kvcalc::llamacpp

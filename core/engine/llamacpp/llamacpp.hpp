@@ -1,11 +1,11 @@
 #pragma once
 
-#include "engine/engine.hpp"
+#include "engine/launch/dialect.hpp"
+#include "engine/llamacpp/row.hpp"
+#include "engine/log/startup_log.hpp"
 #include "engine/serving/serving.hpp"
 
 namespace kvcalc {
-
-extern const Engine kLlamaCpp;
 
 namespace llamacpp {
 
@@ -15,12 +15,6 @@ inline constexpr std::string_view kContextFigure = "Context of all slots";
 inline constexpr std::string_view kCacheFigure = "KV cache";
 inline constexpr std::string_view kStateFigure = "Recurrent state";
 inline constexpr std::string_view kComputeFigure = "Largest compute buffer";
-
-extern const Dialect kDialect;
-
-Result<Plan> plan(const Footprint& footprint, const Scenario& scenario, Count context, Working* working);
-Result<std::string> write_launch(const Footprint& footprint, const Scenario& scenario, Count context);
-Result<StartupLog> read_log(std::string_view text);
 
 }  // namespace llamacpp
 }  // namespace kvcalc

@@ -60,7 +60,7 @@ Result<std::vector<double>> device_shares(const Footprint& footprint, const Scen
                           layout.tp * layout.dp * layout.pp, ", and tp and dp to 1.");
   }
   if (layout.pp > kMostDevices) return refuse_setting("pp", "llama.cpp uses at most ", kMostDevices, " devices.");
-  std::vector<double> shares = scenario.llamacpp.shares;
+  std::vector<double> shares = scenario.options<LlamaCppOptions>().shares;
   if (!layout.stage_layers.empty()) {
     shares.clear();
     for (const Count layers : layout.stage_layers) shares.push_back(layers.real());
@@ -73,7 +73,7 @@ Result<std::vector<double>> device_shares(const Footprint& footprint, const Scen
 }
 
 Result<Placement> place_layers(const Footprint& footprint, const Scenario& scenario, const Rules& rules) {
-  const LlamaCppOptions& options = scenario.llamacpp;
+  const auto& options = scenario.options<LlamaCppOptions>();
   const std::vector<double> shares = KVCALC_TRY(device_shares(footprint, scenario));
   const CacheRules caches(footprint, scenario, rules);
   KVCALC_TRY(caches.check());

@@ -27,8 +27,9 @@ Count most_requests(const Server& server, Count context, bool sure) {
 
 // Traffic draws on the cells that the flags allocate, and a request that has no slot waits.
 Batching batching_of(const Server& server, const Load& load, const Cells& cells, Count requests) {
-  const LlamaCppOptions& options = server.scenario.llamacpp;
+  const auto& options = server.scenario.options<LlamaCppOptions>();
   Batching batching{.page_tokens = 1, .most_running = options.slots.value_or(requests), .step_tokens = 2048};
+  batching.pass_tokens = options.ubatch;
   batching.fixed = load.holding->caches.state;
   for (const Cache& cache : load.holding->caches.attention) {
     batching.ramps.push_back({(cache.cell * cache.layers).real() / cache.part->stride.real(), cache.window});

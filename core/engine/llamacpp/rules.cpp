@@ -16,7 +16,6 @@ constexpr auto kBuilds = std::to_array<Build>({
     {10256, true, true, true, true},
 });
 
-constexpr std::string_view kEngine = "llama.cpp";
 constexpr std::string_view kWeightFormats = "q2_k q3_k_m q4_0 q4_k_m q5_k_m q6_k q8_0 mxfp4 nvfp4 bf16 fp16 fp32";
 
 Result<GgufArchitecture> architecture_of(const Model& model) {
@@ -30,22 +29,14 @@ Result<GgufArchitecture> architecture_of(const Model& model) {
 Result<Build> build_of(std::string_view version) {
   const std::optional<Count> number = parse_tokens(version.substr(version.starts_with('b') ? 1 : 0));
   if (!number || *number < 1000) {
-    return refuse_setting("engine-version", "A llama.cpp version is a build number, such as ", kDefaultVersion, ".");
+    return refuse_setting("engine-version", "A llama.cpp version is a build number, such as ", kEngine.newest_version,
+                          ".");
   }
   Build build = kBuilds.front();
   for (const Build& later : kBuilds) {
     if (*number >= later.number) build = later;
   }
   return build;
-}
-
-Result<> check_cache_format(std::string_view setting, const CacheFormat& format) {
-  if (has_word(format.offered_by, kEngine)) return {};
-  std::string offered;
-  for (const CacheFormat& other : cache_formats()) {
-    if (has_word(other.offered_by, kEngine)) append_item(offered, other.name);
-  }
-  return refuse_setting(setting, "llama.cpp has no ", format.name, " cache. It offers ", offered, ".");
 }
 
 std::string_view listed_format(std::string_view name) {
@@ -88,33 +79,33 @@ std::string_view format_in_name(std::string_view file) {
   return kByBits[std::clamp(type[type.find('q') + 1], '2', '8') - '2'];
 }
 
-Result<Rules> rules_for(const Model& model, const Scenario& scenario) {
-  Rules rules{.build = KVCALC_TRY(build_of(scenario.engine_version)), .known = KVCALC_TRY(architecture_of(model))};
-  rules.flash_attention = scenario.llamacpp.flash_attention && !rules.known.has(kNoFlashAttention);
+Result<Rules> rules_for(const Footprint& footprint, const Scenario& scenario) {
+  Rules rules{.build = KVCALC_TRY(build_of(footprint.resolved.version)),
+              .known = KVCALC_TRY(architecture_of(*footprint.model))};
+  rules.flash_attention = scenario.options<LlamaCppOptions>().flash_attention && !rules.known.has(kNoFlashAttention);
   return rules;
 }
 
-Result<> apply_defaults(const Model& model, Scenario& scenario) {
+Result<Resolved> resolve(const Model& model, const Scenario& scenario, Resolved resolved) {
   const GgufArchitecture known = KVCALC_TRY(architecture_of(model));
-  const Build build = KVCALC_TRY(build_of(scenario.engine_version));
+  const Build build = KVCALC_TRY(build_of(resolved.version));
   // Build 9222 cannot load such a model, so the later build's rules are used, and shown.
-  if (known.has(kAfter9222) && build.number == kBuilds.front().number)
-    scenario.engine_version = digits(kBuilds.back().number);
+  if (known.has(kAfter9222) && build.number == kBuilds.front().number) resolved.version = digits(kBuilds.back().number);
 
-  if (scenario.key_format == nullptr) scenario.key_format = find_cache_format("fp16");
-  KVCALC_TRY(check_cache_format("kv-dtype", *scenario.key_format));
-  if (scenario.value_format != nullptr) KVCALC_TRY(check_cache_format("v-dtype", *scenario.value_format));
+  if (resolved.key_format == nullptr) resolved.key_format = find_cache_format("fp16");
+  KVCALC_TRY(check_offered(kEngine, "kv-dtype", *resolved.key_format));
+  if (scenario.value_format != nullptr) KVCALC_TRY(check_offered(kEngine, "v-dtype", *scenario.value_format));
   if (!scenario.eviction.method.empty()) {
     return refuse_setting("evict",
                           "llama.cpp allocates its whole cache and evicts nothing. Size eviction without an engine.");
   }
 
-  if (scenario.weight_format.empty() && model.gguf_architecture.empty()) {
-    const std::string_view named = format_in_name(scenario.llamacpp.file);
-    scenario.weight_format = named.empty() ? format_of_checkpoint(model) : named;
+  if (resolved.weight_format.empty() && model.gguf_architecture.empty()) {
+    const std::string_view named = format_in_name(scenario.options<LlamaCppOptions>().file);
+    resolved.weight_format = named.empty() ? format_of_checkpoint(model) : named;
   }
-  if (scenario.weight_format.empty() || has_word(kWeightFormats, scenario.weight_format)) return {};
-  return refuse_setting("weight-dtype", "llama.cpp has no ", scenario.weight_format,
+  if (resolved.weight_format.empty() || has_word(kWeightFormats, resolved.weight_format)) return resolved;
+  return refuse_setting("weight-dtype", "llama.cpp has no ", resolved.weight_format,
                         " weights. It takes one of: ", kWeightFormats, ".");
 }
 

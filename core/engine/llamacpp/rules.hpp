@@ -2,6 +2,8 @@
 #pragma once
 
 #include "base/result.hpp"
+#include "engine/llamacpp/options.hpp"
+#include "engine/llamacpp/row.hpp"
 #include "read/gguf/architectures.hpp"
 #include "scenario/scenario.hpp"
 
@@ -15,19 +17,13 @@ struct Build {
   bool one_latent_type;      // a latent cache is refused different K and V types
 };
 
-// The newest build whose rules were checked by running it.
-inline constexpr std::string_view kDefaultVersion = "9222";
-
 struct Rules {
   Build build;
   GgufArchitecture known;  // with no names for a model that was itself read by general rules
   bool flash_attention;
 };
 
-Result<Rules> rules_for(const Model& model, const Scenario& scenario);
-
-// Fills in the version and the cache and weight types, and refuses those that llama.cpp does not have.
-Result<> apply_defaults(const Model& model, Scenario& scenario);
+Result<Rules> rules_for(const Footprint& footprint, const Scenario& scenario);
 
 // The GGUF type in a file's name, in lower case: q4_k_m. Empty if it has none.
 std::string type_in_name(std::string_view file);

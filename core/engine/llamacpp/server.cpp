@@ -5,7 +5,7 @@
 namespace kvcalc::llamacpp {
 
 Cells Server::cells(Count requests, Count context) const {
-  const LlamaCppOptions& options = scenario.llamacpp;
+  const auto& options = scenario.options<LlamaCppOptions>();
   const Count slots = options.slots.value_or(requests);
   const Count streams = options.unified ? 1 : slots;
   Count asked = options.total_context.value_or(options.unified ? context * requests : padded(context) * slots);
@@ -41,14 +41,14 @@ Load Server::fullest(const Cells& cells) const {
 }
 
 Result<Server> start_server(const Footprint& footprint, const Scenario& scenario) {
-  const LlamaCppOptions& options = scenario.llamacpp;
+  const auto& options = scenario.options<LlamaCppOptions>();
   if (options.slots > kMostSlots) {
     return refuse_setting("slots", "llama.cpp serves at most ", kMostSlots, " slots. Use fewer, or more replicas.");
   }
   if (options.total_context == 0 && footprint.model->context.value == 0) {
     return refuse_setting("ctx-size", "This model names no context of its own. Give one with -c or ctx-size.");
   }
-  const Rules rules = KVCALC_TRY(rules_for(*footprint.model, scenario));
+  const Rules rules = KVCALC_TRY(rules_for(footprint, scenario));
   return Server{footprint, scenario, rules, KVCALC_TRY(place_layers(footprint, scenario, rules))};
 }
 

@@ -13,15 +13,16 @@ std::string ggml_name(std::string_view format) {
 }
 
 // A config has no GGUF file, so it gets the name that converting it would give.
-std::string file_of(const Model& model, const Scenario& scenario) {
-  const std::string& stated = scenario.llamacpp.file;
+std::string file_of(const Footprint& footprint, const Scenario& scenario) {
+  const Model& model = *footprint.model;
+  const std::string_view format = footprint.resolved.weight_format;
+  const std::string& stated = scenario.options<LlamaCppOptions>().file;
   const bool is_gguf = !model.gguf_architecture.empty();
-  if (!stated.empty() && (scenario.weight_format.empty() || scenario.weight_format == format_in_name(stated)))
-    return stated;
+  if (!stated.empty() && (format.empty() || format == format_in_name(stated))) return stated;
   std::string_view stem = std::string_view(model.name).substr(model.name.rfind('/') + 1);
   if (stem.ends_with(".gguf") || stem.ends_with(".json")) stem.remove_suffix(5);
-  if (is_gguf && scenario.weight_format.empty()) return cat(stem, ".gguf");
-  std::string type = ggml_name(scenario.weight_format);
+  if (is_gguf && format.empty()) return cat(stem, ".gguf");
+  std::string type = ggml_name(format);
   for (char& letter : type) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
   return cat(stem, type.empty() ? "" : "-", type, ".gguf");
 }
@@ -33,7 +34,7 @@ void name_model(const std::string& file, CommandLine& line) {
 }
 
 Result<> write_placement(const Footprint& footprint, const Scenario& scenario, CommandLine& line) {
-  const LlamaCppOptions& options = scenario.llamacpp;
+  const auto& options = scenario.options<LlamaCppOptions>();
   line.flag("--n-gpu-layers", options.gpu_layers ? digits(*options.gpu_layers) : "all");
   if (options.cpu_expert_layers >= count_of(footprint.architecture.layers)) {
     line.flag("--cpu-moe");
@@ -52,14 +53,14 @@ Result<> write_placement(const Footprint& footprint, const Scenario& scenario, C
 }  // namespace
 
 Result<std::string> write_launch(const Footprint& footprint, const Scenario& scenario, Count context) {
-  const LlamaCppOptions& options = scenario.llamacpp;
+  const auto& options = scenario.options<LlamaCppOptions>();
   const Server server = KVCALC_TRY(start_server(footprint, scenario));
   const Cells cells = server.cells_for_users(context);
   CommandLine line("llama-server");
   if (footprint.layout.replicas > 1) {
     line.comment(cat("Start ", footprint.layout.replicas, " of these, each with its own devices and port."));
   }
-  name_model(file_of(*footprint.model, scenario), line);
+  name_model(file_of(footprint, scenario), line);
   line.flag("--ctx-size", digits(cells.per_stream * (options.unified ? 1 : cells.slots)));
   line.flag("--parallel", digits(cells.slots));
   if (options.unified) line.flag("--kv-unified");

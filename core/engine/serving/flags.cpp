@@ -38,8 +38,8 @@ std::size_t field_end(std::string_view text) {
 
 // The engines quantise to these as they load; any other type takes a checkpoint that is stored so.
 std::string_view quantization_on_load(const Serving& serving) {
-  const std::string_view format = serving.scenario.weight_format;
-  if (!is_unquantised(*serving.footprint.model) || serving.scenario.engine == "trtllm") return "";
+  const std::string_view format = serving.weight_format();
+  if (!is_unquantised(*serving.footprint.model) || serving.scenario.engine->id == "trtllm") return "";
   return format == "fp8" ? "fp8" : format == "nf4" ? "bitsandbytes" : "";
 }
 
@@ -143,9 +143,9 @@ CommandLine start_command(const Serving& serving, std::string_view program) {
   const Model& model = *serving.footprint.model;
   const Layout& layout = serving.layout();
   CommandLine line(program);
-  const bool is_converted = has_word("bf16 fp16 fp32", scenario.weight_format) && is_unquantised(model);
-  if (!scenario.weight_format.empty() && !is_converted && quantization_on_load(serving).empty()) {
-    line.comment(cat("Name a checkpoint of this model that is stored as ", scenario.weight_format, "."));
+  const bool is_converted = has_word("bf16 fp16 fp32", serving.weight_format()) && is_unquantised(model);
+  if (!serving.weight_format().empty() && !is_converted && quantization_on_load(serving).empty()) {
+    line.comment(cat("Name a checkpoint of this model that is stored as ", serving.weight_format(), "."));
   }
   if (scenario.kv_heads || scenario.window) line.comment("No flag changes the model's KV heads or window.");
   if (model.context.value > 0 && serving.context > model.context.value) {
@@ -174,7 +174,7 @@ void write_number(CommandLine& line, std::string_view flag, std::optional<double
 }
 
 void write_types(CommandLine& line, const Serving& serving, std::string_view fp8_name, std::string_view bf16_name) {
-  if (serving.scenario.weight_format == "fp32") line.flag("--dtype", "float32");
+  if (serving.weight_format() == "fp32") line.flag("--dtype", "float32");
   if (const std::string_view method = quantization_on_load(serving); !method.empty())
     line.flag("--quantization", method);
   const CacheFormat& format = *serving.footprint.key_format;

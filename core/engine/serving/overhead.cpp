@@ -19,8 +19,7 @@ Bytes rotary_table(const Serving& serving, Count element_bytes) {
 // MXFP4 kernels round each expert's matrices up: 2,880 × 2,880 becomes 3,072 × 2,944.
 Bytes expert_padding(const Serving& serving, const Stage& stage) {
   const Architecture& architecture = serving.architecture();
-  if (!serving.scenario.weight_format.empty() || !serving.footprint.model->weights.format.starts_with("MXFP4"))
-    return {};
+  if (!serving.weight_format().empty() || !serving.footprint.model->weights.format.starts_with("MXFP4")) return {};
   const Count ranks = serving.layout().tp * serving.layout().dp;
   const bool whole = serving.spreads_whole_experts();
   const Count width = ceil_div(architecture.expert_width, whole ? 1 : ranks);
@@ -42,7 +41,7 @@ Bytes encoder_weights(const Serving& serving) {
 Bytes expert_workspace(const Serving& serving, Count tokens) {
   const Architecture& architecture = serving.architecture();
   const Count width = architecture.expert_width / (serving.spreads_whole_experts() ? 1 : serving.layout().tp);
-  const Count input = serving.options().expert_input;
+  const Count input = serving.facts().expert_input;
   const Count row = std::max(width * 2, input) + std::max(width, input);
   return Bytes(tokens * serving.layout().dp * architecture.active_experts * row * 2);
 }
@@ -91,13 +90,13 @@ Estimate loaded_weights(const Serving& serving, const Stage& stage, Count rotary
     // Draft layers are often left at 16 bits in a quantised checkpoint.
     weights += Estimate::around(stage.weights / layer_count(stage) * serving.draft_layers(), 0.5, 3);
   }
-  const bool drops_encoders = serving.options().text_only && serving.scenario.engine != "trtllm";
+  const bool drops_encoders = serving.options().text_only && serving.scenario.engine->id != "trtllm";
   return drops_encoders && serving.is_first(stage) ? weights - Estimate::exact(encoder_weights(serving)) : weights;
 }
 
 Estimate activations(const Serving& serving, const Stage& stage, Count tokens, Bytes logits, bool keeps_experts) {
   const Architecture& architecture = serving.architecture();
-  const Count element = serving.scenario.weight_format == "fp32" ? 4 : 2;
+  const Count element = serving.weight_format() == "fp32" ? 4 : 2;
   const Bytes hidden(tokens * architecture.hidden_size * element);
   const Bytes experts = expert_workspace(serving, tokens);
   const Bytes mlp(tokens * architecture.mlp_width / serving.layout().tp * 3 * element);

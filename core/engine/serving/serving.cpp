@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "engine/deployment.hpp"
-#include "engine/engines.hpp"
-#include "engine/serving/versions.hpp"
 #include "size/layout.hpp"
 
 namespace kvcalc {
@@ -17,7 +15,7 @@ constexpr std::string_view kWayOut = " Set engine to none for plain arithmetic."
 // Whether tensor parallelism would cut through the blocks of a matrix that share a scale.
 bool cuts_scale_blocks(const Serving& serving, Count width, Count tp) {
   const Count block = serving.footprint.model->weights.scale_block;
-  const bool as_stored = serving.scenario.weight_format.empty();
+  const bool as_stored = serving.weight_format().empty();
   return block > 0 && as_stored && tp > 1 && width % block == 0 && width % (block * tp) != 0;
 }
 
@@ -38,8 +36,8 @@ Result<> check_weights(const Serving& serving, std::string_view engine) {
 
 Result<> check_device(const Serving& serving, std::string_view engine) {
   const Device& device = serving.device();
-  const std::string_view vendors = serving.scenario.engine == "trtllm" ? "nvidia" : "nvidia amd";
-  if (device.vendor.empty() || has_word(vendors, device.vendor) || serving.scenario.kv_pool) return {};
+  if (device.vendor.empty() || has_word(serving.scenario.engine->vendors, device.vendor) || serving.scenario.kv_pool)
+    return {};
   return refuse_setting("engine", "There is no rule for ", engine, " on the ", device.name,
                         ". Give kv-pool from its log, or set engine to none for plain arithmetic.");
 }
@@ -47,21 +45,15 @@ Result<> check_device(const Serving& serving, std::string_view engine) {
 Result<> check_cache(const Serving& serving, std::string_view engine) {
   const Footprint& footprint = serving.footprint;
   const CacheFormat& format = *footprint.key_format;
-  if (!has_word(format.offered_by, serving.scenario.engine)) {
-    std::string offered;
-    for (const CacheFormat& other : cache_formats()) {
-      if (has_word(other.offered_by, serving.scenario.engine)) append_item(offered, other.name);
-    }
-    return refuse_setting("kv-dtype", engine, " has no ", format.name, " cache. It offers ", offered, ".");
-  }
+  KVCALC_TRY(check_offered(*serving.scenario.engine, "kv-dtype", format));
   if (footprint.value_format != &format) {
     return refuse_setting("v-dtype", engine, " stores keys and values alike. Leave v-dtype out.");
   }
-  if (format.name == "fp32" && serving.scenario.weight_format != "fp32") {
+  if (format.name == "fp32" && serving.weight_format() != "fp32") {
     return refuse_setting("kv-dtype", engine, " keeps an fp32 cache only with weight-dtype fp32.");
   }
   const Device& device = serving.device();
-  const bool needs_fp8 = format.name == "fp8" && serving.scenario.engine == "trtllm";
+  const bool needs_fp8 = format.name == "fp8" && serving.scenario.engine->id == "trtllm";
   if (!device.id.empty() && (format.name == "nvfp4" ? !device.fp4 : needs_fp8 && !device.fp8)) {
     return refuse_setting("kv-dtype", engine, " has no ", format.name, " cache on the ", device.name, ".");
   }
@@ -70,7 +62,8 @@ Result<> check_cache(const Serving& serving, std::string_view engine) {
 }
 
 Result<> check_layers(const Serving& serving, std::string_view engine) {
-  if (has_compressed_rule(*serving.footprint.model, serving.scenario) && !serving.scenario.window) {
+  if (has_compressed_rule(*serving.footprint.model, *serving.scenario.engine, serving.facts().release) &&
+      !serving.scenario.window) {
     if (serving.footprint.key_format->name == "fp8") return {};
     return refuse_setting("kv-dtype", "The rule for this model in ", engine,
                           " is for its fp8 cache. Leave kv-dtype out.");
@@ -90,12 +83,12 @@ Result<> check_layers(const Serving& serving, std::string_view engine) {
 
 void note_version(const Serving& serving, Plan& plan) {
   const Scenario& scenario = serving.scenario;
-  const std::string newest = newest_engine_version(scenario.engine).value_or("");
+  const std::string_view newest = scenario.engine->newest_version;
   // Two numbers stand for every patch of that release.
   const int slack = std::ranges::count(newest, '.') == 1 ? 999 : 0;
-  if (scenario.serving.release > release_of(newest).value_or(0) + slack) {
-    plan.notes.push_back(cat("These are the rules of ", engine_name(scenario.engine), " ", newest,
-                             ", the newest version that was checked."));
+  if (serving.facts().release > release_of(newest).value_or(0) + slack) {
+    plan.notes.push_back(
+        cat("These are the rules of ", scenario.engine->name, " ", newest, ", the newest version that was checked."));
   }
 }
 
@@ -113,7 +106,7 @@ const CachePart* Serving::find_part(Holds holds) const {
 bool Serving::has_state() const { return find_part(Holds::kState) || find_part(Holds::kConvolution); }
 
 Count Serving::draft_layers() const {
-  if (options().draft_tokens == 0 || scenario.engine == "trtllm") return 0;
+  if (options().draft_tokens == 0 || scenario.engine->id == "trtllm") return 0;
   return options().draft_layers.value_or(std::max<Count>(architecture().draft_layers, 1));
 }
 
@@ -125,8 +118,8 @@ bool Serving::spreads_whole_experts() const {
 
 bool is_unquantised(const Model& model) { return has_word("bf16 fp16 fp32", model.weights.format); }
 
-bool has_compressed_rule(const Model& model, const Scenario& scenario) {
-  return model.family == "deepseek_v4" && scenario.engine == "vllm" && follows(scenario, Rule::kTokensFromConcurrency);
+bool has_compressed_rule(const Model& model, const Engine& engine, int release) {
+  return model.family == "deepseek_v4" && has_rule(engine, release, Rule::kTokensFromConcurrency);
 }
 
 bool is_switched(const Device& device) {
@@ -137,37 +130,55 @@ bool is_server_blackwell(const Device& device) {
   return device.vendor == "nvidia" && device.fp4 && is_switched(device);
 }
 
-Result<> apply_serving_defaults(const Model& model, Scenario& scenario) {
-  EngineOptions& options = scenario.serving;
-  const std::optional<int> release = release_of(scenario.engine_version);
+Result<Resolved> resolve_serving(const Model& model, const Scenario& scenario, Resolved resolved) {
+  const Engine& engine = *scenario.engine;
+  const std::optional<int> release = release_of(resolved.version);
   if (!release) {
-    return refuse_setting("engine-version", "engine-version cannot be ", in_quotes(scenario.engine_version),
-                          ". It takes a release, such as ", newest_engine_version(scenario.engine).value_or(""), ".");
+    return refuse_setting("engine-version", "engine-version cannot be ", in_quotes(resolved.version),
+                          ". It takes a release, such as ", engine.newest_version, ".");
   }
-  options.release = *release;
-  if (!follows(scenario, Rule::kChecked)) {
-    return refuse_setting("engine-version", "There are no rules for ", engine_name(scenario.engine), " ",
-                          in_quotes(scenario.engine_version), ", which is too old. Leave engine-version out.");
+  if (!has_rule(engine, *release, Rule::kChecked)) {
+    return refuse_setting("engine-version", "There are no rules for ", engine.name, " ", in_quotes(resolved.version),
+                          ", which is too old. Leave engine-version out.");
   }
-  options.expert_input = model.architecture.hidden_size;
+  ServingFacts facts{.release = *release, .expert_input = model.architecture.hidden_size};
   for (const Tensor& tensor : model.weights.tensors) {
-    options.has_encoders |= tensor.role == Tensor::Role::kTower;
+    facts.has_encoders |= tensor.role == Tensor::Role::kTower;
     if (tensor.role != Tensor::Role::kExpert || !tensor.linear || tensor.rows != model.architecture.expert_width)
       continue;
-    options.expert_input = std::min(options.expert_input, tensor.columns);
+    facts.expert_input = std::min(facts.expert_input, tensor.columns);
   }
-  if (scenario.weight_format.empty() && is_unquantised(model)) scenario.weight_format = options.load_format;
-  if (scenario.key_format == nullptr && has_compressed_rule(model, scenario))
-    scenario.key_format = find_cache_format("fp8");
-  if (scenario.key_format == nullptr) {
-    scenario.key_format = find_cache_format(scenario.weight_format == "fp32" ? "fp32" : model.cache_scheme);
+  resolved.derived.get<ServingFacts>() = facts;
+  if (resolved.weight_format.empty() && is_unquantised(model))
+    resolved.weight_format = scenario.options<EngineOptions>().load_format;
+  if (resolved.key_format == nullptr && has_compressed_rule(model, engine, *release))
+    resolved.key_format = find_cache_format("fp8");
+  if (resolved.key_format == nullptr) {
+    resolved.key_format = find_cache_format(resolved.weight_format == "fp32" ? "fp32" : model.cache_scheme);
   }
-  return {};
+  return resolved;
+}
+
+std::vector<Proposal> propose_serving(const Deployment& deployment, Count context) {
+  const Scenario& scenario = deployment.scenario;
+  const auto& options = scenario.options<EngineOptions>();
+  const Count wanted = ceil_div(scenario.users, scenario.layout.pools());
+  std::vector<Proposal> proposals;
+  Settings lifted;
+  lifted.set("max-requests", digits(std::max(wanted, options.max_requests.value_or(0))));
+  proposals.push_back(
+      {cat("Let ", plural(wanted, "request"), " run at once"), Settings().set("max-requests", digits(wanted))});
+  if (options.pool_tokens && *options.pool_tokens < wanted * context)
+    proposals.push_back({"Lift the limit on the pool's tokens", Settings(lifted).set("pool-tokens", "")});
+  if (options.memory_share)
+    proposals.push_back(
+        {cat("Use ", scenario.engine->name, "'s default share of memory"), lifted.set("memory-share", "")});
+  return proposals;
 }
 
 Result<Plan> plan_fullest_stage(const Serving& serving, const StagePlanner& planner, Working* working) {
   for (const auto check : {check_device, check_layers, check_cache, check_weights}) {
-    KVCALC_TRY(check(serving, engine_name(serving.scenario.engine)));
+    KVCALC_TRY(check(serving, serving.scenario.engine->name));
   }
   const std::vector<Stage>& stages = serving.footprint.stages;
   std::size_t fullest = 0;
@@ -194,7 +205,7 @@ void note_kept_windows(const Serving& serving, bool frees_windows, Plan& plan) {
     return std::ranges::any_of(kind.parts, [](const CachePart& part) { return part.span.value > 0; });
   });
   if (!has_windows || frees_windows) return;
-  plan.notes.push_back(cat(engine_name(serving.scenario.engine), " caches this model's window layers at full length."));
+  plan.notes.push_back(cat(serving.scenario.engine->name, " caches this model's window layers at full length."));
 }
 
 void count_requests(const Serving& serving, Count by_memory, Count at_lowest, Count most_running, Plan& plan,
@@ -204,10 +215,13 @@ void count_requests(const Serving& serving, Count by_memory, Count at_lowest, Co
   plan.requests = running(by_memory);
   if (plan.pool_low) plan.requests_low = running(std::min(at_lowest, by_memory));
   plan.batching.most_running = most_running;
+  plan.batching.draft_tokens = serving.options().draft_tokens;
+  plan.batching.spreads_experts = serving.spreads_whole_experts();
+  plan.batching.graphs = serving.options().graphs;
   if (working == nullptr) return;
   if (by_memory > most_running) {
     plan.notes.push_back(cat("Memory would hold ", by_memory, " requests in a pool, but ",
-                             engine_name(serving.scenario.engine), " runs at most ", most_running,
+                             serving.scenario.engine->name, " runs at most ", most_running,
                              " at once. The setting max-requests changes that."));
     working->add(cat("At most ", most_running, " run at once"));
   }

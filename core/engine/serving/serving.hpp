@@ -4,7 +4,9 @@
 #include <functional>
 #include <string_view>
 
-#include "engine/plan.hpp"
+#include "engine/engine.hpp"
+#include "engine/serving/options.hpp"
+#include "engine/serving/versions.hpp"
 #include "size/footprint.hpp"
 #include "size/working.hpp"
 
@@ -19,10 +21,13 @@ struct Serving {
   [[nodiscard]] const Architecture& architecture() const { return footprint.architecture; }
   [[nodiscard]] const Device& device() const { return scenario.device; }
   [[nodiscard]] const Layout& layout() const { return footprint.layout; }
-  [[nodiscard]] const EngineOptions& options() const { return scenario.serving; }
+  [[nodiscard]] const EngineOptions& options() const { return scenario.options<EngineOptions>(); }
+  [[nodiscard]] const ServingFacts& facts() const { return footprint.resolved.derived.get<ServingFacts>(); }
+  [[nodiscard]] std::string_view weight_format() const { return footprint.resolved.weight_format; }
+  [[nodiscard]] bool follows(Rule rule) const { return has_rule(*scenario.engine, facts().release, rule); }
   [[nodiscard]] bool is_first(const Stage& stage) const { return &stage == &footprint.stages.front(); }
   [[nodiscard]] bool is_last(const Stage& stage) const { return &stage == &footprint.stages.back(); }
-  [[nodiscard]] bool runs_encoders() const { return options().has_encoders && !options().text_only; }
+  [[nodiscard]] bool runs_encoders() const { return facts().has_encoders && !options().text_only; }
 
   [[nodiscard]] const CachePart* find_part(CachePart::Holds holds) const;  // null if no layer has one
   [[nodiscard]] bool has_state() const;
@@ -30,12 +35,15 @@ struct Serving {
   [[nodiscard]] bool spreads_whole_experts() const;
 };
 
-Result<> apply_serving_defaults(const Model& model, Scenario& scenario);
+Result<Resolved> resolve_serving(const Model& model, const Scenario& scenario, Resolved resolved);
+
+// Lifts the limits that the user set on requests and tokens.
+std::vector<Proposal> propose_serving(const Deployment& deployment, Count context);
 
 bool is_unquantised(const Model& model);
 
 // Compressed attention has a rule for one engine and one family, whose cache is always fp8.
-bool has_compressed_rule(const Model& model, const Scenario& scenario);
+bool has_compressed_rule(const Model& model, const Engine& engine, int release);
 
 // Hopper and later boards joined by a switch, and AMD's like; a custom device as large as those.
 bool is_switched(const Device& device);

@@ -61,9 +61,9 @@ std::optional<int> release_of(std::string_view version) {
   return count >= 2 ? std::optional(release(parts[0], parts[1], parts[2])) : std::nullopt;
 }
 
-bool follows(const Scenario& scenario, Rule rule) {
+bool has_rule(const Engine& engine, int release, Rule rule) {
   return std::ranges::any_of(kChanges, [&](const Change& change) {
-    return change.rule == rule && change.engine == scenario.engine && scenario.serving.release >= change.since;
+    return change.rule == rule && change.engine == engine.id && release >= change.since;
   });
 }
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "scenario/scenario.hpp"
+#include "engine/engine.hpp"
 
 namespace kvcalc {
 
@@ -36,7 +36,6 @@ enum class Rule {
 // Orders versions: "0.20.1rc1.dev9" gives 20,001. A pre-release counts as its release.
 std::optional<int> release_of(std::string_view version);
 
-// Whether the scenario's engine, at its version, has the rule.
-bool follows(const Scenario& scenario, Rule rule);
+bool has_rule(const Engine& engine, int release, Rule rule);
 
 }  // namespace kvcalc

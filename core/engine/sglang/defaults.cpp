@@ -34,8 +34,7 @@ double capacity_mib(const Device& device) { return (device.memory / kMiB).real()
 Tier tier_of(const Serving& serving) {
   for (const Tier& tier : kTiers) {
     if (capacity_mib(serving.device()) >= tier.under_gib * 1024) continue;
-    const bool is_raised =
-        tier.under_gib == kLargerSmallCard.under_gib && follows(serving.scenario, Rule::kLargerSmallCardBatch);
+    const bool is_raised = tier.under_gib == kLargerSmallCard.under_gib && serving.follows(Rule::kLargerSmallCardBatch);
     return is_raised ? kLargerSmallCard : tier;
   }
   return kLargest;

@@ -140,7 +140,7 @@ constinit const Dialect kDialect{
 
 Result<std::string> write_launch(const Footprint& footprint, const Scenario& scenario, Count context) {
   const Serving serving{footprint, scenario, context};
-  const EngineOptions& options = scenario.serving;
+  const EngineOptions& options = serving.options();
   const auto for_all_ranks = [&](Count each) { return each * footprint.layout.dp; };
   CommandLine line = start_command(serving, "python3 -m sglang.launch_server");
   line.flag("--model-path").model(footprint.model->name).flag("--context-length", digits(context));
@@ -156,7 +156,7 @@ Result<std::string> write_launch(const Footprint& footprint, const Scenario& sce
   write_count(line, "--chunked-prefill-size", options.batch_tokens);
   write_count(line, "--max-running-requests", options.max_requests.transform(for_all_ranks));
   write_count(line, "--page-size", options.block_size);
-  if (options.prefix_caching == false) line.flag("--disable-radix-cache");
+  if (serving.scenario.prefix_caching == false) line.flag("--disable-radix-cache");
   if (!options.graphs) line.flag("--disable-cuda-graph");
   write_count(line, "--cuda-graph-max-bs", options.graph_batch);
   if (!options.overlap) line.flag("--disable-overlap-schedule");

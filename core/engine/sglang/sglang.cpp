@@ -7,6 +7,7 @@
 #include "engine/serving/layers.hpp"
 #include "engine/serving/overhead.hpp"
 #include "engine/serving/versions.hpp"
+#include "scenario/setting.hpp"
 
 namespace kvcalc {
 namespace sglang {
@@ -47,8 +48,8 @@ Count page_tokens(const Serving& serving) {
 
 // The radix cache keeps states for prefixes, and two more to swap while steps overlap.
 Count slots_per_request(const Serving& serving) {
-  if (!serving.options().prefix_caching.value_or(true)) return 1;
-  return serving.options().overlap && follows(serving.scenario, Rule::kStateBuffers) ? 5 : 3;
+  if (!serving.scenario.prefix_caching.value_or(true)) return 1;
+  return serving.options().overlap && serving.follows(Rule::kStateBuffers) ? 5 : 3;
 }
 
 std::optional<Count> asked_requests(const Serving& serving) {
@@ -184,39 +185,32 @@ Plan plan_stage(const Serving& serving, const Stage& stage, Working* working) {
   return plan;
 }
 
+}  // namespace
+
 Result<Plan> plan(const Footprint& footprint, const Scenario& scenario, Count context, Working* working) {
-  if (!follows(scenario, Rule::kReserveFormula) && !scenario.serving.memory_share && !scenario.kv_pool) {
+  const Serving serving{footprint, scenario, context};
+  if (!serving.follows(Rule::kReserveFormula) && !serving.options().memory_share && !scenario.kv_pool) {
     return refuse_setting("memory-share", "There is no rule for the default memory share of SGLang before 0.5.3. ",
                           "Set memory-share to the mem_fraction_static in its log.");
   }
-  return plan_fullest_stage({footprint, scenario, context}, plan_stage, working);
+  return plan_fullest_stage(serving, plan_stage, working);
 }
 
-}  // namespace
 // server_args.py: a sparse latent is cached in fp8 from compute capability 10 on, unless a type is named.
-static Result<> apply_defaults(const Model& model, Scenario& scenario) {
-  KVCALC_TRY(apply_serving_defaults(model, scenario));
+Result<Resolved> resolve(const Model& model, const Scenario& scenario, Resolved stated) {
+  Resolved resolved = KVCALC_TRY(resolve_serving(model, scenario, std::move(stated)));
   const bool is_sparse_latent = std::ranges::any_of(model.architecture.kinds, [](const LayerKind& kind) {
     return std::ranges::contains(kind.parts, CachePart::Holds::kLatent, &CachePart::holds) &&
            std::ranges::contains(kind.parts, CachePart::Holds::kIndexer, &CachePart::holds);
   });
-  if (!is_sparse_latent || scenario.key_format != nullptr) return {};
-  scenario.serving.cache_follows_device = true;
-  if (scenario.device.vendor == "nvidia" && scenario.device.fp4) scenario.key_format = find_cache_format("fp8");
-  return {};
+  if (!is_sparse_latent || resolved.key_format != nullptr) return resolved;
+  resolved.cache_follows_device = true;
+  if (scenario.device.vendor == "nvidia" && scenario.device.fp4) resolved.key_format = find_cache_format("fp8");
+  return resolved;
 }
 
-}  // namespace sglang
+std::vector<const Setting*> settings() { return settings_in(serving_settings()); }
 
-constinit const Engine kSglang{
-    .id = "sglang",
-    .newest_version = "0.5.20",
-    .apply_defaults = sglang::apply_defaults,
-    .plan = sglang::plan,
-    .dialect = &sglang::kDialect,
-    .write_launch = sglang::write_launch,
-    .log_marks = "server_args=|max_total_num_tokens=|KV Cache is allocated|Load weight end",
-    .read_log = sglang::read_log,
-};
+}  // namespace sglang
 
 }  // namespace kvcalc

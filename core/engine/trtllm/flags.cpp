@@ -62,7 +62,7 @@ constinit const Dialect kDialect{
 
 Result<std::string> write_launch(const Footprint& footprint, const Scenario& scenario, Count context) {
   const Serving serving{footprint, scenario, context};
-  const EngineOptions& options = scenario.serving;
+  const EngineOptions& options = serving.options();
   const Layout& layout = footprint.layout;
   CommandLine line = start_command(serving, "trtllm-serve");
   line.model(footprint.model->name).flag("--max_seq_len", digits(context));

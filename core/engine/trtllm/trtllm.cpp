@@ -7,6 +7,7 @@
 #include "engine/serving/layers.hpp"
 #include "engine/serving/overhead.hpp"
 #include "engine/serving/versions.hpp"
+#include "scenario/setting.hpp"
 
 namespace kvcalc {
 namespace trtllm {
@@ -25,13 +26,12 @@ Count block_tokens(const Serving& serving) {
 }
 
 bool frees_windows(const Serving& serving) {
-  return follows(serving.scenario, Rule::kPoolsByLayerKind) &&
-         is_listed(kWindowFamilies, serving.footprint.model->family);
+  return serving.follows(Rule::kPoolsByLayerKind) && is_listed(kWindowFamilies, serving.footprint.model->family);
 }
 
 // A built engine's decoder keeps many buffers as wide as the vocabulary; the PyTorch backend keeps the logits.
 Estimate runtime_of(const Serving& serving, const Stage& stage) {
-  const bool is_built = !follows(serving.scenario, Rule::kPyTorchBackend);
+  const bool is_built = !serving.follows(Rule::kPyTorchBackend);
   const Bytes logits(batch_size(serving) * (is_built ? 48 : 4));
   const Estimate peak = activations(serving, stage, batch_tokens(serving), logits, false);
   // The CUDA context, workspaces and graphs.
@@ -50,7 +50,7 @@ Pools pools_of(const Serving& serving, const LayerTotals& totals) {
   const Count block = block_tokens(serving);
   const Count tokens = round_up(serving.context, block);
   const Bytes attention = totals.full * tokens + totals.window * std::min(tokens, round_up(totals.span, block) * 2);
-  if (follows(serving.scenario, Rule::kPoolsByLayerKind)) return {attention + totals.state * 2};
+  if (serving.follows(Rule::kPoolsByLayerKind)) return {attention + totals.state * 2};
   return {attention, totals.state * batch_size(serving)};
 }
 
@@ -108,6 +108,8 @@ Plan plan_stage(const Serving& serving, const Stage& stage, Working* working) {
   return plan;
 }
 
+}  // namespace
+
 Result<Plan> plan(const Footprint& footprint, const Scenario& scenario, Count context, Working* working) {
   const Serving serving{footprint, scenario, context};
   const Layout& layout = footprint.layout;
@@ -122,18 +124,12 @@ Result<Plan> plan(const Footprint& footprint, const Scenario& scenario, Count co
   return plan_fullest_stage(serving, plan_stage, working);
 }
 
-}  // namespace
-}  // namespace trtllm
+std::vector<const Setting*> settings() {
+  return settings_in(serving_settings(),
+                     "load-dtype text-only graphs graph-batch overlap window-pool window-ratio state-dtype "
+                     "state-ratio state-slots draft-tokens draft-layers");
+}
 
-constinit const Engine kTrtllm{
-    .id = "trtllm",
-    .newest_version = "1.3",
-    .apply_defaults = apply_serving_defaults,
-    .plan = trtllm::plan,
-    .dialect = &trtllm::kDialect,
-    .write_launch = trtllm::write_launch,
-    .log_marks = "[TRT-LLM]|[TensorRT-LLM]|max tokens in paged KV cache",
-    .read_log = trtllm::read_log,
-};
+}  // namespace trtllm
 
 }  // namespace kvcalc

@@ -135,7 +135,7 @@ constinit const Dialect kDialect{
 
 Result<std::string> write_launch(const Footprint& footprint, const Scenario& scenario, Count context) {
   const Serving serving{footprint, scenario, context};
-  const EngineOptions& options = scenario.serving;
+  const EngineOptions& options = serving.options();
   const Layout& layout = footprint.layout;
   CommandLine line = start_command(serving, "vllm serve");
   line.model(footprint.model->name).flag("--max-model-len", digits(context));
@@ -153,8 +153,8 @@ Result<std::string> write_launch(const Footprint& footprint, const Scenario& sce
   if (options.max_requests || flags.sequences != flags.default_sequences)
     line.flag("--max-num-seqs", digits(flags.sequences));
   write_count(line, "--block-size", options.block_size);
-  if (options.prefix_caching)
-    line.flag(*options.prefix_caching ? "--enable-prefix-caching" : "--no-enable-prefix-caching");
+  if (serving.scenario.prefix_caching)
+    line.flag(*serving.scenario.prefix_caching ? "--enable-prefix-caching" : "--no-enable-prefix-caching");
   if (!options.graphs) line.flag("--enforce-eager");
   write_count(line, "--max-cudagraph-capture-size", options.graph_batch);
   if (!options.overlap) line.flag("--no-async-scheduling");

@@ -22,16 +22,15 @@ bool is_mamba2(const Serving& serving) {
 }
 
 StateMode state_mode(const Serving& serving) {
-  const bool by_default = follows(serving.scenario, Rule::kStatePrefixCaching);
-  if (!serving.has_state() || !serving.options().prefix_caching.value_or(by_default)) return StateMode::kNone;
+  const bool by_default = serving.follows(Rule::kStatePrefixCaching);
+  if (!serving.has_state() || !serving.scenario.prefix_caching.value_or(by_default)) return StateMode::kNone;
   return is_mamba2(serving) && !by_default ? StateMode::kAll : StateMode::kAlign;
 }
 
 Storage storage_of(const Serving& serving) {
   const std::string_view family = serving.footprint.model->family;
   Count state_bits = serving.options().state_bits;
-  if (state_bits == 0 && family == "nemotron_h" && !follows(serving.scenario, Rule::kNemotronStateType))
-    state_bits = 16;
+  if (state_bits == 0 && family == "nemotron_h" && !serving.follows(Rule::kNemotronStateType)) state_bits = 16;
   if (family == "kimi_linear") state_bits = 32;
   return {.packs_sparse_latent = !is_server_blackwell(serving.device()) && serving.device().vendor != "amd",
           .state_bits = state_bits,
@@ -51,9 +50,9 @@ void merge_if_uniform(std::vector<CachedLayers>& all) {
 
 Count group_size(const Serving& serving, const std::vector<CachedLayers>& all) {
   const auto [rarest, commonest] = std::ranges::minmax(all, {}, &CachedLayers::in_model);
-  const double within = follows(serving.scenario, Rule::kGroupsPadToHalf)      ? 1.5
-                        : follows(serving.scenario, Rule::kGroupsPadToQuarter) ? 1.25
-                                                                               : 1;
+  const double within = serving.follows(Rule::kGroupsPadToHalf)      ? 1.5
+                        : serving.follows(Rule::kGroupsPadToQuarter) ? 1.25
+                                                                     : 1;
   return commonest.in_model.real() < rarest.in_model.real() * within ? commonest.in_model : rarest.in_model;
 }
 
@@ -86,7 +85,7 @@ Held blocks_held(const Serving& serving, const CachedLayers& layers, Count block
   if (mode == StateMode::kAll) return {blocks(context), blocks(context)};
   const Count states = serving.options().draft_tokens + (mode == StateMode::kAlign ? 2 : 1);
   const bool has_checkpoint =
-      mode == StateMode::kAlign && is_mamba2(serving) && follows(serving.scenario, Rule::kStateCheckpoint);
+      mode == StateMode::kAlign && is_mamba2(serving) && serving.follows(Rule::kStateCheckpoint);
   return {states + (has_checkpoint ? 1 : 0), states};
 }
 
@@ -148,8 +147,8 @@ Held window_blocks(Count window, Count block, Count context, Count in_flight) {
 
 Paging page_layers(const Serving& serving, const Stage& stage, const Flags& flags, Working* working) {
   const Count overlapping = serving.layout().pp + (serving.options().overlap ? 1 : 0);
-  const Count steps = follows(serving.scenario, Rule::kTwoStepsInFlight) ? overlapping : 1;
-  const bool is_compressed = has_compressed_rule(*serving.footprint.model, serving.scenario);
+  const Count steps = serving.follows(Rule::kTwoStepsInFlight) ? overlapping : 1;
+  const bool is_compressed = has_compressed_rule(*serving.footprint.model, kEngine, serving.facts().release);
   Paging paging =
       (is_compressed ? page_compressed_layers : page_groups)(serving, stage, flags.batch_tokens * steps, working);
   paging.batching.step_tokens = flags.batch_tokens;

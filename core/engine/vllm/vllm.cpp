@@ -6,6 +6,7 @@
 #include "engine/serving/overhead.hpp"
 #include "engine/serving/versions.hpp"
 #include "engine/vllm/paging.hpp"
+#include "scenario/setting.hpp"
 
 namespace kvcalc {
 namespace vllm {
@@ -40,15 +41,14 @@ Estimate graph_memory(const Serving& serving, const Stage& stage, const Flags& f
 }
 
 Budget budget_of(const Serving& serving, const Stage& stage, const Flags& flags) {
-  const Scenario& scenario = serving.scenario;
-  const Bytes logits(std::min(flags.sequences, flags.batch_tokens) * (follows(scenario, Rule::kLeanSampler) ? 14 : 38));
+  const Bytes logits(std::min(flags.sequences, flags.batch_tokens) * (serving.follows(Rule::kLeanSampler) ? 14 : 38));
   Budget budget{
       .weights = loaded_weights(serving, stage, 2),
       .activations =
-          activations(serving, stage, flags.batch_tokens, logits, follows(scenario, Rule::kKeepsExpertWorkspace)),
-      .outside_torch = serving.device().vendor == "amd"            ? Estimate::gib(0.45, 0.1, 1)
-                       : follows(scenario, Rule::kLargerLibraries) ? Estimate::gib(0.25, 0.05, 0.85)
-                                                                   : Estimate::gib(0.12, 0.05, 0.5),
+          activations(serving, stage, flags.batch_tokens, logits, serving.follows(Rule::kKeepsExpertWorkspace)),
+      .outside_torch = serving.device().vendor == "amd"          ? Estimate::gib(0.45, 0.1, 1)
+                       : serving.follows(Rule::kLargerLibraries) ? Estimate::gib(0.25, 0.05, 0.85)
+                                                                 : Estimate::gib(0.12, 0.05, 0.5),
       .graphs = graph_memory(serving, stage, flags),
   };
   budget.outside_torch += communication(serving) + host_share(serving.device());
@@ -56,7 +56,7 @@ Budget budget_of(const Serving& serving, const Stage& stage, const Flags& flags)
     budget.activations += Estimate::around(kSparseWorkspace * serving.context / indexer->stride, 0.4, 2);
   }
   budget.runtime = budget.activations + budget.outside_torch;
-  if (follows(scenario, Rule::kChargesGraphs)) budget.runtime += budget.graphs;
+  if (serving.follows(Rule::kChargesGraphs)) budget.runtime += budget.graphs;
   budget.pool = Estimate::exact(scaled(serving.device().memory, flags.utilization)) - budget.weights - budget.runtime;
   return budget;
 }
@@ -122,7 +122,7 @@ void check_headroom(const Serving& serving, const Flags& flags, Bytes uncharged,
 
 // With graphs, every sequence that may be scheduled needs a block for its state.
 bool needs_block_per_sequence(const Serving& serving) {
-  return serving.has_state() && serving.options().graphs && follows(serving.scenario, Rule::kNeedsBlockPerSequence);
+  return serving.has_state() && serving.options().graphs && serving.follows(Rule::kNeedsBlockPerSequence);
 }
 
 void check_sequences(const Serving& serving, const Flags& flags, Count blocks, Plan& plan, Working* working) {
@@ -153,7 +153,7 @@ void lower_sequences(const Serving& serving, Flags& flags) {
 Plan plan_stage(const Serving& serving, const Stage& stage, const Flags& flags, Working* working) {
   const Paging paging = page_layers(serving, stage, flags, working);
   const Budget budget = budget_of(serving, stage, flags);
-  const bool charges_graphs = follows(serving.scenario, Rule::kChargesGraphs);
+  const bool charges_graphs = serving.follows(Rule::kChargesGraphs);
   const Bytes memory = serving.device().memory;
   if (working != nullptr && !serving.scenario.kv_pool) describe_budget(flags, budget, charges_graphs, memory, *working);
 
@@ -162,7 +162,7 @@ Plan plan_stage(const Serving& serving, const Stage& stage, const Flags& flags, 
   const auto blocks_in = [&](Bytes pool) { return std::max<Count>(pool / paging.block_bytes, 0); };
   const Count blocks = blocks_in(plan.pool);
   plan.max_concurrency = blocks.real() / paging.printed.real();
-  plan.kv_tokens = follows(serving.scenario, Rule::kTokensFromConcurrency)
+  plan.kv_tokens = serving.follows(Rule::kTokensFromConcurrency)
                        ? checked::truncate(*plan.max_concurrency * serving.context.real())
                        : blocks / paging.groups * paging.block_tokens * serving.layout().dcp;
   if (working != nullptr) {
@@ -185,13 +185,13 @@ Flags resolve_flags(const Serving& serving) {
   const Device& device = serving.device();
   const Scenario& scenario = serving.scenario;
   const bool is_large = device.memory >= kGiB * 70 && !device.id.starts_with("a100") && device.system == Bytes();
-  const bool is_largest = is_large && device.memory >= kGiB * 160 && follows(scenario, Rule::kLargestBatch);
+  const bool is_largest = is_large && device.memory >= kGiB * 160 && serving.follows(Rule::kLargestBatch);
   const Count unasked = is_large ? kMostDefaultSequences : 256;
   const Count wanted = std::min(ceil_div(scenario.users, serving.layout().pools()), kMostDefaultSequences);
   const Count sequences = serving.options().max_requests.value_or(std::max(unasked, wanted));
   const Count tokens = std::min<Count>(is_largest ? 16384 : is_large ? 8192 : 2048, sequences * serving.context);
   Flags flags{
-      .utilization = serving.options().memory_share.value_or(follows(scenario, Rule::kChargesGraphs) ? 0.92 : 0.9),
+      .utilization = serving.options().memory_share.value_or(serving.follows(Rule::kChargesGraphs) ? 0.92 : 0.9),
       .batch_tokens = serving.options().batch_tokens.value_or(tokens),
       .sequences = sequences,
       .default_sequences = unasked,
@@ -209,17 +209,10 @@ Result<Plan> plan(const Footprint& footprint, const Scenario& scenario, Count co
   return plan_fullest_stage({footprint, scenario, context}, planner, working);
 }
 
-}  // namespace vllm
+std::vector<const Setting*> settings() {
+  return settings_in(serving_settings(), "pool-tokens window-ratio state-ratio state-slots");
+}
 
-constinit const Engine kVllm{
-    .id = "vllm",
-    .newest_version = "0.32",
-    .apply_defaults = apply_serving_defaults,
-    .plan = vllm::plan,
-    .dialect = &vllm::kDialect,
-    .write_launch = vllm::write_launch,
-    .log_marks = "LLM engine (v|Available KV cache memory|KV cache size: |Model loading took",
-    .read_log = vllm::read_log,
-};
+}  // namespace vllm
 
 }  // namespace kvcalc

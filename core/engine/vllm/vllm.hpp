@@ -1,11 +1,11 @@
 #pragma once
 
-#include "engine/engine.hpp"
+#include "engine/launch/dialect.hpp"
+#include "engine/log/startup_log.hpp"
 #include "engine/serving/serving.hpp"
+#include "engine/vllm/row.hpp"
 
 namespace kvcalc {
-
-extern const Engine kVllm;
 
 namespace vllm {
 
@@ -18,11 +18,6 @@ struct Flags {
 };
 
 Flags resolve_flags(const Serving& serving);
-
-Result<Plan> plan(const Footprint& footprint, const Scenario& scenario, Count context, Working* working);
-Result<std::string> write_launch(const Footprint& footprint, const Scenario& scenario, Count context);
-Result<StartupLog> read_log(std::string_view text);
-extern const Dialect kDialect;
 
 }  // namespace vllm
 }  // namespace kvcalc

@@ -51,7 +51,7 @@ TEST_CASE("every way of pasting one command reads the same") {
        }) {
     INFO(command);
     const Scenario scenario = read_scenario(settings_for(command)).value();
-    CHECK((scenario.engine == "vllm" && scenario.layout.tp == 2 && scenario.contexts == std::vector<Count>{8192}));
+    CHECK((scenario.engine->id == "vllm" && scenario.layout.tp == 2 && scenario.contexts == std::vector<Count>{8192}));
     CHECK(read_launch(command)->model == "org/m");
     CHECK(read_launch(command)->unmodelled.empty());
   }

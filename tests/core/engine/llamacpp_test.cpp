@@ -122,7 +122,7 @@ TEST_CASE("state is 32 bits for each slot") {
     "attention.indexer.key_length": 128, "attention.compress_ratios": [)",
                             ratios, "]"));
   CHECK(mib(*planned(deepseek, "-c 8192 -np 1")->allocated_state) == "11.64");
-  CHECK(launched(deepseek, "-c 8192")->scenario.engine_version == "10256");
+  CHECK(launched(deepseek, "-c 8192")->footprint.resolved.version == "10256");
 }
 
 // The logs of XiongjieDai/GPU-Benchmarks-on-LLM-Inference, for Llama 3 8B as Q4_K_M.
@@ -177,9 +177,9 @@ TEST_CASE("a llama.cpp launch line is read with its defaults, and what is not mo
   CHECK(launch.settings["slots"] == "4");
   CHECK(launch.unmodelled == std::vector<std::string>{"--mmproj", "--override-tensor", "--split-mode row"});
   const Model model = llama_8b();
-  CHECK(launched(model, "-hf org/M-GGUF:Q8_0")->scenario.weight_format == "q8_0");
-  CHECK(launched(model, "-hf org/M-GGUF")->scenario.weight_format == "q4_k_m");
-  CHECK(launched(model, "-m M-UD-IQ3_XXS-00001-of-00002.gguf")->scenario.weight_format == "q3_k_m");
+  CHECK(launched(model, "-hf org/M-GGUF:Q8_0")->footprint.resolved.weight_format == "q8_0");
+  CHECK(launched(model, "-hf org/M-GGUF")->footprint.resolved.weight_format == "q4_k_m");
+  CHECK(launched(model, "-m M-UD-IQ3_XXS-00001-of-00002.gguf")->footprint.resolved.weight_format == "q3_k_m");
 }
 
 TEST_CASE("the count that llama.cpp is given fits, one more does not, and its launch line allocates the same") {

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "base/checked.hpp"
 
 namespace kvcalc {
+
+struct Setting;
 
 // The settings of vLLM, SGLang and TensorRT-LLM. What is unset is the engine's own default.
 struct EngineOptions {
@@ -16,7 +19,6 @@ struct EngineOptions {
   std::optional<Count> pool_tokens;
   std::string_view load_format;  // a weight format; it leaves a quantised checkpoint as it is
 
-  std::optional<bool> prefix_caching;
   std::optional<bool> expert_parallel;
   bool text_only = false;
   bool graphs = true;
@@ -31,12 +33,15 @@ struct EngineOptions {
 
   Count draft_tokens = 0;
   std::optional<Count> draft_layers;
+};
 
-  // Not settings: apply_engine_defaults works these out once, so that each plan need not.
+std::span<const Setting> serving_settings();
+
+// What resolve_serving works out once.
+struct ServingFacts {
   int release = 0;
   bool has_encoders = false;
-  bool cache_follows_device = false;  // the cache type was the engine's choice, and another device may change it
-  Count expert_input = 0;             // the hidden size, or the narrower latent that some models' experts work in
+  Count expert_input = 0;  // the hidden size, or the narrower latent that some models' experts work in
 };
 
 }  // namespace kvcalc

@@ -1,6 +1,7 @@
-// The settings of vLLM, SGLang and TensorRT-LLM, and of the search for set-ups.
+// The settings of vLLM, SGLang and TensorRT-LLM.
 #include <array>
 
+#include "engine/serving/options.hpp"
 #include "scenario/setting.hpp"
 
 namespace kvcalc {
@@ -9,65 +10,58 @@ namespace {
 using enum Setting::Unit;
 using Value = SettingValue;
 
-constexpr std::string_view kAll = "vllm sglang trtllm";
-constexpr std::string_view kBoth = "vllm sglang";
 constexpr std::string_view kOwn = "the engine's";
 
+EngineOptions& options(Scenario& scenario) { return scenario.options<EngineOptions>(); }
+
 constexpr auto kSettings = std::to_array<Setting>({
-    {"pipelines", "Suggest pipelines", "layout", kSwitch, 0, 0, "on",
-     "Off keeps pipeline stages out of the set-ups on offer. They can save devices, but answer more slowly.",
-     [](Scenario& s, Value& v) { s.search_pipelines = v.on; }},
     {"memory-share", "Memory share", "engine", kShare, 0.01, 1, kOwn,
      "vLLM's utilization, SGLang's static fraction, or TensorRT-LLM's fraction of free memory.",
-     [](Scenario& s, Value& v) { s.serving.memory_share = v.number; }, "", kAll},
+     [](Scenario& s, Value& v) { options(s).memory_share = v.number; }},
     {"batch-tokens", "Tokens a step", "engine", kTokens, 1, 1 << 24, kOwn, "The most that one forward pass takes in.",
-     [](Scenario& s, Value& v) { s.serving.batch_tokens = v.count; }, "", kAll},
+     [](Scenario& s, Value& v) { options(s).batch_tokens = v.count; }},
     {"max-requests", "Running requests", "engine", kCount, 1, 1e6, kOwn, "The most that one pool runs at once.",
-     [](Scenario& s, Value& v) { s.serving.max_requests = v.count; }, "", kAll},
+     [](Scenario& s, Value& v) { options(s).max_requests = v.count; }},
     {"block-size", "Block size", "engine", kCount, 1, 1 << 16, kOwn, "Tokens in one page of the cache.",
-     [](Scenario& s, Value& v) { s.serving.block_size = v.count; }, "", kAll},
+     [](Scenario& s, Value& v) { options(s).block_size = v.count; }},
     {"pool-tokens", "Pool limit", "engine", kTokens, 1, 1e12, "none", "The most tokens that a pool may hold.",
-     [](Scenario& s, Value& v) { s.serving.pool_tokens = v.count; }, "", "sglang trtllm"},
+     [](Scenario& s, Value& v) { options(s).pool_tokens = v.count; }},
     {"load-dtype", "Quantise on load", "engine", kWeightFormat, 0, 0, "none",
      "As weight-dtype, but a checkpoint that is quantised already stays as it is.",
-     [](Scenario& s, Value& v) { s.serving.load_format = v.text; }, "", kBoth},
-    {"prefix-caching", "Prefix caching", "engine", kSwitch, 0, 0, kOwn,
-     "Requests share the cache of a common prefix. Models with recurrent state then keep more copies of it.",
-     [](Scenario& s, Value& v) { s.serving.prefix_caching = v.on; }},
+     [](Scenario& s, Value& v) { options(s).load_format = v.text; }},
     {"expert-parallel", "Expert parallel", "engine", kSwitch, 0, 0, "where needed",
      "Whole experts on each device, in place of a slice of each.",
-     [](Scenario& s, Value& v) { s.serving.expert_parallel = v.on; }, "", kAll},
+     [](Scenario& s, Value& v) { options(s).expert_parallel = v.on; }},
     {"text-only", "Text only", "engine", kSwitch, 0, 0, "off", "Leaves out the vision and audio encoders.",
-     [](Scenario& s, Value& v) { s.serving.text_only = v.on; }, "", kBoth},
+     [](Scenario& s, Value& v) { options(s).text_only = v.on; }},
     {"graphs", "CUDA graphs", "engine", kSwitch, 0, 0, "on", "Captured graphs take memory; off is eager mode.",
-     [](Scenario& s, Value& v) { s.serving.graphs = v.on; }, "", kBoth},
+     [](Scenario& s, Value& v) { options(s).graphs = v.on; }},
     {"graph-batch", "Largest graph", "engine", kCount, 1, 1 << 16, kOwn, "The largest batch that is captured.",
-     [](Scenario& s, Value& v) { s.serving.graph_batch = v.count; }, "", kBoth},
+     [](Scenario& s, Value& v) { options(s).graph_batch = v.count; }},
     {"overlap", "Overlapped steps", "engine", kSwitch, 0, 0, "on",
      "Scheduling a step while the last one runs keeps more window and state in use.",
-     [](Scenario& s, Value& v) { s.serving.overlap = v.on; }, "", kBoth},
+     [](Scenario& s, Value& v) { options(s).overlap = v.on; }},
     {"window-pool", "Free outside windows", "engine", kSwitch, 0, 0, "on",
-     "Off caches sliding-window layers at full length.", [](Scenario& s, Value& v) { s.serving.window_pool = v.on; },
-     "", kBoth},
+     "Off caches sliding-window layers at full length.", [](Scenario& s, Value& v) { options(s).window_pool = v.on; }},
     {"window-ratio", "Window pool ratio", "engine", kNumber, 0.001, 1, "0.8",
      "Tokens in the window layers' pool for each one in the full layers'.",
-     [](Scenario& s, Value& v) { s.serving.window_ratio = v.number; }, "", "sglang"},
+     [](Scenario& s, Value& v) { options(s).window_ratio = v.number; }},
     {"state-dtype", "State type", "engine", kChoice, 0, 0, kOwn, "How recurrent state is stored.",
-     [](Scenario& s, Value& v) { s.serving.state_bits = v.text == "fp32" ? 32 : 16; }, "fp32 bf16 fp16", kBoth},
+     [](Scenario& s, Value& v) { options(s).state_bits = v.text == "fp32" ? 32 : 16; }, "fp32 bf16 fp16"},
     {"state-ratio", "State pool ratio", "engine", kNumber, 0.001, 1000, "0.9",
      "Bytes of recurrent state for each byte of keys and values.",
-     [](Scenario& s, Value& v) { s.serving.state_ratio = v.number; }, "", "sglang"},
+     [](Scenario& s, Value& v) { options(s).state_ratio = v.number; }},
     {"state-slots", "State slots", "engine", kCount, 1, 1e7, "by the ratio", "Recurrent states that a pool holds.",
-     [](Scenario& s, Value& v) { s.serving.state_slots = v.count; }, "", "sglang"},
+     [](Scenario& s, Value& v) { options(s).state_slots = v.count; }},
     {"draft-tokens", "Draft tokens", "engine", kCount, 0, 256, "0", "Tokens guessed ahead by speculative decoding.",
-     [](Scenario& s, Value& v) { s.serving.draft_tokens = v.count; }, "", kBoth},
+     [](Scenario& s, Value& v) { options(s).draft_tokens = v.count; }},
     {"draft-layers", "Draft layers", "engine", kCount, 0, 256, "the model's own",
      "Layers like the model's that drafting adds, with their weights and cache.",
-     [](Scenario& s, Value& v) { s.serving.draft_layers = v.count; }, "", kBoth},
+     [](Scenario& s, Value& v) { options(s).draft_layers = v.count; }},
 });
 
 }  // namespace
 
-std::span<const Setting> engine_settings() { return kSettings; }
+std::span<const Setting> serving_settings() { return kSettings; }
 
 }  // namespace kvcalc

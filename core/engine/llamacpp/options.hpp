@@ -1,12 +1,15 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "base/checked.hpp"
 
 namespace kvcalc {
+
+struct Setting;
 
 // The settings of llama.cpp.
 struct LlamaCppOptions {
@@ -23,5 +26,7 @@ struct LlamaCppOptions {
   std::vector<double> shares = {};  // of the layers, by device; empty: equal
   std::string file;
 };
+
+std::span<const Setting> llamacpp_settings();
 
 }  // namespace kvcalc

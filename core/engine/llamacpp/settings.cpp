@@ -1,5 +1,6 @@
 #include <array>
 
+#include "engine/llamacpp/options.hpp"
 #include "model/architecture.hpp"
 #include "scenario/setting.hpp"
 
@@ -9,20 +10,21 @@ namespace {
 using enum Setting::Unit;
 using Value = SettingValue;
 
-constexpr std::string_view kEngine = "llama.cpp";
 constexpr double kLongest = kLongestContext.real();
 constexpr double kMany = 1e9;
 
+LlamaCppOptions& options(Scenario& scenario) { return scenario.options<LlamaCppOptions>(); }
+
 void read_total_context(Scenario& scenario, Value& value) {
   const std::optional<Count> tokens = value.text == "model" ? 0 : parse_tokens(value.text);
-  scenario.llamacpp.total_context = tokens;
+  options(scenario).total_context = tokens;
   if (tokens ? *tokens > kLongestContext : value.text != "auto") {
     value.problem = "It takes up to 2^32 tokens, model for the model's own context, or auto.";
   }
 }
 
 void read_shares(Scenario& scenario, Value& value) {
-  std::vector<double>& shares = scenario.llamacpp.shares;
+  std::vector<double>& shares = options(scenario).shares;
   bool sound = value.text.size() <= 256;
   for (const std::string_view item : split(value.text, value.text.contains('/') ? '/' : ',')) {
     shares.push_back(parse_number(item).value_or(0));
@@ -33,33 +35,30 @@ void read_shares(Scenario& scenario, Value& value) {
 
 constexpr auto kSettings = std::to_array<Setting>({
     {"ctx-size", "Context of all slots", "engine", kText, 0, 0, "auto",
-     "llama.cpp's -c: tokens for all slots together, or model. auto is what the requests need.", read_total_context, "",
-     kEngine},
+     "llama.cpp's -c: tokens for all slots together, or model. auto is what the requests need.", read_total_context},
     {"slots", "Slots", "engine", kCount, 1, kMany, "one for each user",
-     "llama.cpp's -np: requests that it serves at once.", [](Scenario& s, Value& v) { s.llamacpp.slots = v.count; }, "",
-     kEngine},
+     "llama.cpp's -np: requests that it serves at once.", [](Scenario& s, Value& v) { options(s).slots = v.count; }},
     {"kv-unified", "Unified cache", "engine", kSwitch, 0, 0, "off",
-     "The slots share one cache, rather than a part each.", [](Scenario& s, Value& v) { s.llamacpp.unified = v.on; },
-     "", kEngine},
+     "The slots share one cache, rather than a part each.", [](Scenario& s, Value& v) { options(s).unified = v.on; }},
     {"ubatch", "Micro-batch", "engine", kTokens, 1, kLongest, "512", "llama.cpp's -ub: tokens computed together.",
-     [](Scenario& s, Value& v) { s.llamacpp.ubatch = v.count; }, "", kEngine},
+     [](Scenario& s, Value& v) { options(s).ubatch = v.count; }},
     {"flash-attn", "Flash attention", "engine", kSwitch, 0, 0, "on", "Off, the attention scores are held in memory.",
-     [](Scenario& s, Value& v) { s.llamacpp.flash_attention = v.on; }, "", kEngine},
+     [](Scenario& s, Value& v) { options(s).flash_attention = v.on; }},
     {"swa-full", "Full-size windows", "engine", kSwitch, 0, 0, "off", "Sliding layers keep the whole context too.",
-     [](Scenario& s, Value& v) { s.llamacpp.full_windows = v.on; }, "", kEngine},
+     [](Scenario& s, Value& v) { options(s).full_windows = v.on; }},
     {"gpu-layers", "Layers on the devices", "engine", kCount, 0, kMany, "all",
      "llama.cpp's -ngl. The output counts as one; the rest stay in system memory.",
-     [](Scenario& s, Value& v) { s.llamacpp.gpu_layers = v.count; }, "", kEngine},
+     [](Scenario& s, Value& v) { options(s).gpu_layers = v.count; }},
     {"cpu-moe-layers", "Layers with experts on the CPU", "engine", kCount, 0, kMany, "0",
      "llama.cpp's --n-cpu-moe: the experts of the first so many layers stay in system memory.",
-     [](Scenario& s, Value& v) { s.llamacpp.cpu_expert_layers = v.count; }, "", kEngine},
+     [](Scenario& s, Value& v) { options(s).cpu_expert_layers = v.count; }},
     {"kv-offload", "Cache on the devices", "engine", kSwitch, 0, 0, "on", "Off, the cache stays in system memory.",
-     [](Scenario& s, Value& v) { s.llamacpp.cache_on_device = v.on; }, "", kEngine},
+     [](Scenario& s, Value& v) { options(s).cache_on_device = v.on; }},
     {"tensor-split", "Shares of the layers", "engine", kText, 0, 0, "equal",
-     "llama.cpp's -ts: a number for each pipeline stage, as in 3,1.", read_shares, "", kEngine},
+     "llama.cpp's -ts: a number for each pipeline stage, as in 3,1.", read_shares},
     {"gguf-file", "GGUF file", "engine", kText, 0, 0, "none",
      "The file or repository to launch. For a config, a type in its name (Q4_K_M) is the weight type.",
-     [](Scenario& s, Value& v) { s.llamacpp.file = v.text; }, "", kEngine},
+     [](Scenario& s, Value& v) { options(s).file = v.text; }, "", kViewsOfDeployments, Setting::Owner::kModel},
 });
 
 }  // namespace

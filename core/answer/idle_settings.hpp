@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "answer/question.hpp"
+
+namespace kvcalc {
+
+// Sentences that name each setting which was given and changes nothing in this view, and say why.
+std::vector<std::string> idle_settings(const Question& question, std::string_view view);
+
+}  // namespace kvcalc
