@@ -42,12 +42,11 @@ constexpr Spelling kSpellings[] = {
 
 // The surest first.
 constexpr Spelling kTimeSpellings[] = {
-    {"arrivaltime", Field::kTime}, {"arrivaltimes", Field::kTime}, {"timestamps", Field::kTime},
-    {"starttimes", Field::kTime},  {"arrivedat", Field::kTime},    {"arrival", Field::kTime},
-    {"timestamp", Field::kTime},   {"starttime", Field::kTime},    {"createdat", Field::kTime},
-    {"created", Field::kTime},     {"datetime", Field::kTime},     {"ts", Field::kTime},
-    {"arrivaldate", Field::kDate}, {"startdate", Field::kDate},    {"requestdate", Field::kDate},
-    {"date", Field::kDate},        {"day", Field::kDate},          {"timeofday", Field::kClock},
+    {"arrivaltime", Field::kTime}, {"arrivedat", Field::kTime}, {"arrival", Field::kTime},
+    {"timestamp", Field::kTime},   {"starttime", Field::kTime}, {"createdat", Field::kTime},
+    {"created", Field::kTime},     {"datetime", Field::kTime},  {"ts", Field::kTime},
+    {"arrivaldate", Field::kDate}, {"startdate", Field::kDate}, {"requestdate", Field::kDate},
+    {"date", Field::kDate},        {"day", Field::kDate},       {"timeofday", Field::kClock},
     {"time", Field::kClock},
 };
 
@@ -108,7 +107,12 @@ std::optional<Name> recognise(std::string_view typed) {
     if (size == word.size()) return std::nullopt;
     word[size++] = static_cast<char>(letter | 0x20);
   }
-  return recognise_word({word.data(), size});
+  const std::string_view spelled(word.data(), size);
+  std::optional<Name> name = recognise_word(spelled);
+  // "timestamps" is a plural; "timestamp_s" and "timestampS" give a unit.
+  const bool is_plural = typed.size() > 1 && typed.back() == 's' && is_letter(typed[typed.size() - 2]);
+  if (name && is_plural && spelled.substr(name->word.size()) == "s") name->unit_seconds = 0;
+  return name;
 }
 
 Refusal refuse_cell(const Cell& cell, std::string_view problem) {

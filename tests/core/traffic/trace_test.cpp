@@ -84,7 +84,7 @@ TEST_CASE("a trace reads the same however it was saved") {
            R"({"data": [{"ts_s": 0, "input_tokens": 1200, "output_tokens": 30}], "page": 1}
               {"data": [{"ts_s": 2.5, "input_tokens": 7, "output_tokens": 0}], "page": 2} {"data": [], "page": 3})",
            R"({"date": "20240130-101500", "input_lens": [1200, 7], "ttfts": [0.1, 0.2], "output_lens": [30, 0],
-               "arrival_s": [0, 2.5], "hash_ids": [[0, 1, 2], [0]]})",
+               "timestamps": [1700000000000, 1700000002500], "hash_ids": [[0, 1, 2], [0]]})",
        }) {
     CAPTURE(text);
     CHECK(described(text) == "1200+30@0.0 7+0@2.5");
