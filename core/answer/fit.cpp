@@ -16,6 +16,7 @@ Result<Fit> make_fit(const Question& question) {
   fit.request = whole_cache(footprint, fit.context).bytes;
   fit.cache = fit.request * scenario.users;
   fit.total = footprint.weights + fit.cache + footprint.overhead;
+  fit.speed = speed_of(fit.deployment, fit.plan, KVCALC_TRY(demand_of(scenario, fit.context)));
   if (!fit.deployment.pool_known()) return fit;
 
   const Bytes usable = scenario.device.memory - (scenario.engine == nullptr ? plain_reserve(scenario) : Bytes());

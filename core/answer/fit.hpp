@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "answer/remedies.hpp"
+#include "answer/speed.hpp"
 
 namespace kvcalc {
 
@@ -14,6 +15,7 @@ struct Fit {
   Working working;
   Plan plan;
   Verdict verdict;
+  std::optional<Speed> speed;
 
   // With everything counted once, however it is laid out.
   Bytes request;

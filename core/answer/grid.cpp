@@ -56,6 +56,13 @@ Result<> explain_chosen_cell(const Question& question, Grid& grid) {
     grid.remedies =
         find_remedies(question, row.variant.changes, row.deployment, context, smallest_setup(row.deployment, context));
   }
+  if (row.cells[grid.chosen_column].verdict == Verdict::kShort) return {};
+  const traffic::Demand demand = KVCALC_TRY(demand_of(row.deployment.scenario, context));
+  grid.speed = speed_of(row.deployment, grid.plan, demand);
+  if (grid.speed && grid.plan.requests > row.deployment.scenario.users) {
+    const auto& [pace, estimate] = *grid.speed;
+    grid.full_speed = {pace, speed::estimate_users(pace, estimate.lengths, grid.plan.requests.real())};
+  }
   return {};
 }
 

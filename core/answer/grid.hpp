@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "answer/remedies.hpp"
+#include "answer/speed.hpp"
 #include "answer/variants.hpp"
 
 namespace kvcalc {
@@ -35,6 +36,8 @@ struct Grid {
   Working working;
   Plan plan;
   std::vector<Remedy> remedies;
+  std::optional<Speed> speed;       // for the users
+  std::optional<Speed> full_speed;  // for as many as fit, where those are more
 
   [[nodiscard]] bool nothing_fits() const;
 };

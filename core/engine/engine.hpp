@@ -39,9 +39,10 @@ struct Engine {
   std::string_view vendors = {};    // of the devices that it has rules for; empty for all
 
   std::string_view cache_formats;
-  std::string_view small_cache;    // its usual 8-bit cache type
-  std::string_view small_weights;  // the weight types to suggest, the mildest first
-  std::string_view speed_terms;    // its columns of data/speed_terms.tsv
+  std::string_view small_cache;         // its usual 8-bit cache type
+  std::string_view small_weights;       // the weight types to suggest, the mildest first
+  std::string_view weight_ladder = {};  // all that are worth running, the finest first; empty: small_weights
+  std::string_view speed_terms;         // its columns of data/speed_terms.tsv
 
   bool splits_tensors = true;                // if not, devices only share out whole layers
   bool offloads = false;                     // it can keep weights and cache in system memory

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "report/speed.hpp"
+
 namespace kvcalc {
 namespace {
 
@@ -42,7 +44,7 @@ Json memory_bar(const Deployment& deployment, const Plan& plan) {
 
 std::string headline_of(const Deployment& deployment, const Plan& plan, Count context) {
   const Scenario& scenario = deployment.scenario;
-  const std::string length = cat(" of ", plural(context, "token"));
+  const std::string length = cat(" of ", describe_length(scenario, context));
   if (!deployment.pool_known())
     return cat("One request", length, " takes ", format_size(plan.request, scenario.view.units));
   if (plan.requests == 0 && scenario.users == 1) return cat("Not one request", length, " fits");
@@ -51,7 +53,7 @@ std::string headline_of(const Deployment& deployment, const Plan& plan, Count co
              plan.requests == 1 ? " fits" : " fit", " at once");
 }
 
-std::string caption_of(const Deployment& deployment, const Plan& plan, Verdict verdict) {
+std::string caption_of(const Deployment& deployment, const Plan& plan, Verdict verdict, bool gives_speed) {
   const Scenario& scenario = deployment.scenario;
   const Units units = scenario.view.units;
   if (verdict == Verdict::kUnknown) return "Its weights cannot be counted: state them to see how many requests fit.";
@@ -60,7 +62,10 @@ std::string caption_of(const Deployment& deployment, const Plan& plan, Verdict v
                format_size(std::max(plan.pool_low.value_or(plan.pool), Bytes()), units), ", which holds ",
                plural(sure_requests(plan), "request"), ".");
   }
-  if (verdict == Verdict::kFits) return "A memory limit with every request at full length, not a promise of speed.";
+  if (verdict == Verdict::kFits) {
+    return cat("A memory limit", scenario.typical ? "" : " with every request at full length",
+               gives_speed ? "." : ", not a promise of speed.");
+  }
   const Bytes lacking = shortfall(deployment, plan);
   const std::string room = plan.requests > 0 ? cat("There is room for ", plan.requests, ". ") : "";
   const Lack lack = lack_of(deployment, plan);
@@ -78,16 +83,35 @@ std::string caption_of(const Deployment& deployment, const Plan& plan, Verdict v
 
 }  // namespace
 
-Report start_capacity_report(const Deployment& deployment, const Plan& plan, Count context, std::string_view more) {
+std::string describe_length(const Scenario& scenario, Count context) {
+  if (scenario.typical.value_or(context) >= context) return plural(context, "token");
+  return cat("typically ", plural(*scenario.typical, "token"), " (", context, " at most)");
+}
+
+Report start_capacity_report(const Deployment& deployment, const Plan& plan, Count context,
+                             const std::optional<Speed>& speed, std::string_view more) {
   const Verdict verdict = verdict_of(deployment, plan);
-  const Scenario& scenario = deployment.scenario;
-  Report report(cat(headline_of(deployment, plan, context), ": ", describe_scenario(deployment), "."),
-                cat(caption_of(deployment, plan, verdict), more.empty() ? "" : " ", more), name_of(verdict));
+  const bool runs = speed && verdict != Verdict::kShort;
+  std::string caption = caption_of(deployment, plan, verdict, runs);
+  if (runs) append_item(caption, speed_sentence(speed->estimate), " ");
+  if (!more.empty()) append_item(caption, more, " ");
+  Report report(cat(headline_of(deployment, plan, context), ": ", describe_scenario(deployment), "."), caption,
+                name_of(verdict));
   if (deployment.pool_known()) report.add(memory_bar(deployment, plan));
+  note_plan(report, deployment, plan);
+  if (runs) report.note("info", speed_basis(speed->pace, speed->estimate));
+  return report;
+}
+
+void note_plan(Report& report, const Deployment& deployment, const Plan& plan) {
   for (const std::string& guess : plan.guesses) report.note("assumed", guess);
   for (const std::string& note : plan.notes) report.note("info", note);
-  note_estimated_memory(report, scenario.device);
-  return report;
+  note_estimated_memory(report, deployment.scenario.device);
+}
+
+Json working_block(Working working, const std::optional<Speed>& speed) {
+  if (speed) explain_speed(speed->pace, speed->estimate, working);
+  return steps_block(working);
 }
 
 void note_estimated_memory(Report& report, const Device& device) {

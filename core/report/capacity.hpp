@@ -5,13 +5,20 @@
 #include <vector>
 
 #include "answer/remedies.hpp"
+#include "answer/speed.hpp"
 #include "report/blocks.hpp"
 #include "report/scenario_words.hpp"
 
 namespace kvcalc {
 
 // The answer sentence, the memory bar and the engine's notes. `more` is added to the caption.
-Report start_capacity_report(const Deployment& deployment, const Plan& plan, Count context, std::string_view more = "");
+Report start_capacity_report(const Deployment& deployment, const Plan& plan, Count context,
+                             const std::optional<Speed>& speed, std::string_view more = "");
+
+void note_plan(Report& report, const Deployment& deployment, const Plan& plan);
+Json working_block(Working working, const std::optional<Speed>& speed);
+
+std::string describe_length(const Scenario& scenario, Count context);  // "32,768 tokens", with any typical length
 
 void note_estimated_memory(Report& report, const Device& device);
 // Says who offers a cache format or eviction that loses information, and that only a measurement shows what it costs.

@@ -6,6 +6,7 @@
 #include "report/answer.hpp"
 #include "report/capacity.hpp"
 #include "report/csv.hpp"
+#include "report/speed.hpp"
 #include "size/layout.hpp"
 
 namespace kvcalc {
@@ -119,6 +120,7 @@ Json fit_data(const Fit& fit) {
       {"kv_tokens", known ? plan.kv_tokens : std::nullopt},
       {"max_concurrency", known ? plan.max_concurrency : std::nullopt},
       {"per_device", std::move(per_device)},
+      {"speed", fit.speed ? speed_data(fit.speed->pace, fit.speed->estimate) : Json()},
       {"remedies", std::move(remedies)},
       {"command", launch_line(fit)},
   });
@@ -135,7 +137,7 @@ void note_request_limits(Report& report, const Fit& fit) {
 }
 
 Report start_fit_report(const Fit& fit) {
-  Report report = start_capacity_report(fit.deployment, fit.plan, fit.context);
+  Report report = start_capacity_report(fit.deployment, fit.plan, fit.context, fit.speed);
   add_remedies(report, fit.remedies);
   note_request_limits(report, fit);
   return report;
@@ -147,7 +149,7 @@ void add_fit_details(Report& report, const Fit& fit) {
     const bool is_short = fit.verdict == Verdict::kShort;
     report.add(code_block("launch", cat("Launch command", is_short ? ", which does not fit as it stands" : ""), *line));
   }
-  report.add_folded(steps_block(fit.working));
+  report.add_folded(working_block(fit.working, fit.speed));
 }
 
 Json report_fit(const Question& question, const Fit& fit) {

@@ -5,6 +5,7 @@
 #include "report/answer.hpp"
 #include "report/capacity.hpp"
 #include "report/csv.hpp"
+#include "report/speed.hpp"
 #include "size/cache.hpp"
 
 namespace kvcalc {
@@ -112,13 +113,16 @@ Json grid_table(const Question& question, const Grid& grid) {
 
 Report grid_report(const Question& question, const Grid& grid) {
   const bool leads_with_remedy = grid.nothing_fits() && !grid.remedies.empty();
-  Report report =
-      start_capacity_report(grid.rows[grid.chosen_row].deployment, grid.plan, grid.contexts[grid.chosen_column],
-                            leads_with_remedy ? cat("What would fit: ", grid.remedies.front().label, ".") : "");
+  const std::string more = leads_with_remedy ? cat("What would fit: ", grid.remedies.front().label, ".")
+                           : grid.full_speed ? cat("With all ", grid.plan.requests, " at once, about ",
+                                                   tokens_per_second_text(grid.full_speed->estimate), " each.")
+                                             : "";
+  Report report = start_capacity_report(grid.rows[grid.chosen_row].deployment, grid.plan,
+                                        grid.contexts[grid.chosen_column], grid.speed, more);
   if (leads_with_remedy) add_remedies(report, grid.remedies);
   report.add(grid_table(question, grid));
   if (!leads_with_remedy) add_remedies(report, grid.remedies);
-  report.add(steps_block(grid.working));
+  report.add(working_block(grid.working, grid.speed));
 
   for (const std::string& reason : grid.left_out) report.note("info", reason);
   for (const Grid::Row& other : grid.rows) {
@@ -147,6 +151,7 @@ Json report_grid(const Question& question, const Grid& grid) {
   write_rows(question, grid, rows, csv);
   Json data =
       Json::object({{"rows", std::move(rows)}, {"variants", variant_ids(grid)}, {"left_out", std::move(left_out)}});
+  data.set("speed", grid.speed ? speed_data(grid.speed->pace, grid.speed->estimate) : Json());
   return finish_answer(question, std::move(data), grid_report(question, grid), csv);
 }
 

@@ -58,7 +58,8 @@ struct View {
 };
 
 struct Scenario {
-  std::vector<Count> contexts;  // empty: each answer's own default
+  std::vector<Count> contexts;   // empty: each answer's own default
+  std::optional<Count> typical;  // memory is sized for requests this long, and one of full length
   Count users = 1;
   std::string variants;
 
