@@ -10,6 +10,7 @@ interface BlockBase {
   id: string;
   title: string;
   folded?: boolean;
+  footnote?: string;
 }
 
 export interface Cell {
@@ -51,13 +52,41 @@ export interface Axis {
   ticks: { at: number; text: string }[];
 }
 
+export interface ChartLine {
+  name: string;
+  tone: string;
+  dashed: boolean;
+  /** An SVG polyline's. */
+  points: string;
+  /** The whole line, where `points` ends early. */
+  faint?: string;
+  /** Its last value. */
+  text: string;
+  /** Written to the right of the plot at the height `at`, for a line that ends at `x`, `y`. */
+  label?: { text: string; x: number; y: number; at: number };
+}
+
+export interface Dot {
+  label: string;
+  tone: string;
+  text: string;
+  x: number;
+  y: number;
+  /** Its label's side, and the pixels by which that lies above it. */
+  left: boolean;
+  rise: number;
+}
+
 export interface ChartBlock extends BlockBase {
   type: "chart";
   x: Axis;
   y: Axis;
-  /** `points` is an SVG polyline's; `text` gives the line's last value. */
-  lines: { name: string; tone: string; dashed: boolean; points: string; text: string }[];
+  lines: ChartLine[];
+  dots?: Dot[];
   marks: { label: string; at: number }[];
+  key?: { tone: string; label: string }[];
+  /** The pixels that labels need: for the plot itself, and to its right. */
+  room?: { height: number; width?: number; right?: number };
 }
 
 export interface Source {

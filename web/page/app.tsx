@@ -96,7 +96,7 @@ function WayOut({ store }: { store: Store }): JSX.Element | null {
 }
 
 export function App({ store, address }: Props): JSX.Element {
-  const { Inputs, FirstInputs, Chart } = loadedViews[store.viewName] ?? {};
+  const { Inputs, FirstInputs, Chart, BlockTools } = loadedViews[store.viewName] ?? {};
   return (
     <fieldset class="app" disabled={!address} role="none">
       <Header store={store} />
@@ -113,7 +113,13 @@ export function App({ store, address }: Props): JSX.Element {
           {FirstInputs && <FirstInputs key={`view ${store.opened}`} store={store} />}
         </section>
         <section class="result" aria-label="Answer">
-          <Result store={store} report={store.answer?.report} Chart={Chart} wayOut={<WayOut store={store} />} />
+          <Result
+            store={store}
+            report={store.answer?.report}
+            Chart={Chart}
+            toolsFor={BlockTools && ((block) => <BlockTools store={store} block={block} address={address} />)}
+            wayOut={<WayOut store={store} />}
+          />
           <Share store={store} address={address} />
         </section>
         <section class="inputs rest" aria-label="Settings">

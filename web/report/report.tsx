@@ -91,14 +91,16 @@ function Notes({ notes }: { notes: Note[] }): JSX.Element | null {
   );
 }
 
-interface Props extends Pick<Drawing, "Chart"> {
+export interface ReportProps extends Pick<Drawing, "Chart"> {
   report: Report;
   apply(changes: Changes): Promise<void>;
   /** Changes that it rules out are shown, but cannot be clicked. */
   mayApply?(changes: Changes): boolean;
+  /** Buttons to put under a block. */
+  toolsFor?(block: Block): JSX.Element;
 }
 
-export function ReportView({ report, apply, mayApply = () => true, Chart }: Props): JSX.Element {
+export function ReportView({ report, apply, mayApply = () => true, Chart, toolsFor }: ReportProps): JSX.Element {
   const headline = useRef<HTMLHeadingElement>(null);
   // A remedy's button goes once it has worked, and would take the keyboard's place with it.
   async function applyAndKeepFocus(changes: Changes): Promise<void> {
@@ -107,7 +109,6 @@ export function ReportView({ report, apply, mayApply = () => true, Chart }: Prop
       headline.current?.focus({ preventScroll: true });
   }
   const offer: Offer = (changes) => (changes && mayApply(changes) ? () => applyAndKeepFocus(changes) : undefined);
-  const drawing = { offer, Chart };
   const [, claim = report.headline, subject] = /^(.*?:) (.*)$/s.exec(report.headline) ?? [];
   return (
     <div class={`report ${report.verdict}`}>
@@ -118,19 +119,17 @@ export function ReportView({ report, apply, mayApply = () => true, Chart }: Prop
         <p class="caption">{report.caption}</p>
       </div>
       <Notes notes={report.notes.filter(({ kind }) => kind !== "info")} />
-      {report.blocks.map((block) =>
-        block.folded ? (
-          <details key={block.id} class="block">
-            <summary>{block.title}</summary>
-            <BlockBody block={block} {...drawing} />
-          </details>
-        ) : (
-          <div key={block.id} class={`block block-${block.id}`}>
-            <h3>{block.title}</h3>
-            <BlockBody block={block} {...drawing} />
-          </div>
-        ),
-      )}
+      {report.blocks.map((block) => {
+        const [Box, Title] = block.folded ? (["details", "summary"] as const) : (["div", "h3"] as const);
+        return (
+          <Box key={block.id} class={`block block-${block.id}`}>
+            <Title>{block.title}</Title>
+            <BlockBody block={block} offer={offer} Chart={Chart} />
+            {block.footnote && <p class="footnote">{block.footnote}</p>}
+            {toolsFor?.(block)}
+          </Box>
+        );
+      })}
       <Notes notes={report.notes.filter(({ kind }) => kind === "info")} />
     </div>
   );

@@ -1,20 +1,17 @@
 import type { JSX } from "preact";
-import type { Changes, Report } from "../../wasm/src/report.js";
+import type { Report } from "../../wasm/src/report.js";
 import type { Store } from "../state/store.js";
-import type { Chart } from "./chart.js";
-import { ReportView } from "./report.js";
+import { type ReportProps, ReportView } from "./report.js";
 
-interface Props {
+interface Props extends Omit<ReportProps, "report" | "apply"> {
   store: Store;
   report: Report | undefined;
-  Chart?: typeof Chart;
-  mayApply?(changes: Changes): boolean;
   /** Shown with an error. */
   wayOut?: JSX.Element;
 }
 
 /** The answer, and above it whatever keeps it from being up to date. */
-export function Result({ store, report, Chart, mayApply, wayOut }: Props): JSX.Element {
+export function Result({ store, report, wayOut, ...drawing }: Props): JSX.Element {
   const { busy, notice } = store;
   const error = store.inputError ?? (busy ? undefined : store.error);
   return (
@@ -46,7 +43,7 @@ export function Result({ store, report, Chart, mayApply, wayOut }: Props): JSX.E
           {wayOut}
         </div>
       )}
-      {report && <ReportView report={report} apply={store.apply} mayApply={mayApply} Chart={Chart} />}
+      {report && <ReportView report={report} apply={store.apply} {...drawing} />}
     </div>
   );
 }

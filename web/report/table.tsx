@@ -61,47 +61,44 @@ export function Table({ block, offer }: { block: TableBlock; offer: Offer }): JS
   const align = (column: number): string | undefined =>
     (columns[column]?.numeric ?? column > 0) ? "number" : undefined;
   return (
-    <>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a box that scrolls must be reachable by keyboard */}
-      <section class="scroller" tabIndex={0} aria-label={`${block.title}, table`}>
-        <table class={`table-${block.id}`}>
-          {columns.length > 0 && (
-            <thead>
-              <tr>
-                {columns.map((heading, column) => (
-                  <th key={column} scope="col" class={align(column)} aria-sort={heading.order}>
-                    <Heading heading={heading} offer={offer} />
-                  </th>
-                ))}
-              </tr>
-            </thead>
-          )}
-          {groupsOf(block.rows).map((rows, group) => (
-            <tbody key={group}>
-              {rows[0]?.group && (
-                <tr class="group">
-                  <th scope="rowgroup" colSpan={columns.length || 2}>
-                    <span>{rows[0].group}</span>
-                  </th>
-                </tr>
-              )}
-              {rows.map(({ cells }, row) => (
-                <tr key={row}>
-                  {cells.map((cell, column) => {
-                    const Tag = column ? "td" : "th";
-                    return (
-                      <Tag key={column} scope={column ? undefined : "row"} class={align(column)}>
-                        <CellBody cell={cell} offer={offer} />
-                      </Tag>
-                    );
-                  })}
-                </tr>
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a box that scrolls must be reachable by keyboard
+    <section class="scroller" tabIndex={0} aria-label={`${block.title}, table`}>
+      <table class={`table-${block.id}`}>
+        {columns.length > 0 && (
+          <thead>
+            <tr>
+              {columns.map((heading, column) => (
+                <th key={column} scope="col" class={align(column)} aria-sort={heading.order}>
+                  <Heading heading={heading} offer={offer} />
+                </th>
               ))}
-            </tbody>
-          ))}
-        </table>
-      </section>
-      {block.footnote && <p class="footnote">{block.footnote}</p>}
-    </>
+            </tr>
+          </thead>
+        )}
+        {groupsOf(block.rows).map((rows, group) => (
+          <tbody key={group}>
+            {rows[0]?.group && (
+              <tr class="group">
+                <th scope="rowgroup" colSpan={columns.length || 2}>
+                  <span>{rows[0].group}</span>
+                </th>
+              </tr>
+            )}
+            {rows.map(({ cells }, row) => (
+              <tr key={row}>
+                {cells.map((cell, column) => {
+                  const Tag = column ? "td" : "th";
+                  return (
+                    <Tag key={column} scope={column ? undefined : "row"} class={align(column)}>
+                      <CellBody cell={cell} offer={offer} />
+                    </Tag>
+                  );
+                })}
+              </tr>
+            ))}
+          </tbody>
+        ))}
+      </table>
+    </section>
   );
 }

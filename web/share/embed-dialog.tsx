@@ -8,8 +8,7 @@ import { listed } from "../state/listed.js";
 import { Store } from "../state/store.js";
 import type { ViewName } from "../state/view-name.js";
 import { loadView } from "../views/views.js";
-import { download } from "./download.js";
-import { type Drawable, toPng, toSvg } from "./picture.js";
+import { isDrawable, PictureButtons } from "./picture-buttons.js";
 import { SNIPPETS } from "./snippets.js";
 
 const HARDWARE = ["device", "memory", "engine", "tp", "kv-dtype", "weight-dtype"];
@@ -45,29 +44,12 @@ function Ticks({ legend, options, ticked, onChange }: TicksProps): JSX.Element {
 }
 
 function Pictures({ report, link, themed }: { report: Report; link: string; themed(): Element }): JSX.Element {
-  const drawable = report.blocks.filter((block): block is Drawable => block.type === "bars" || block.type === "chart");
-  const svgOf = (block: Drawable): Blob => toSvg(report, block, link, themed());
   return (
     <>
-      {drawable.map((block) => (
+      {report.blocks.filter(isDrawable).map((block) => (
         <div key={block.id} class="model">
           <span class="field">Picture: {block.title}</span>
-          <button
-            type="button"
-            class="button"
-            aria-label={`SVG of ${block.title}`}
-            onClick={() => download(`kvcalc-${block.id}.svg`, svgOf(block))}
-          >
-            SVG
-          </button>
-          <button
-            type="button"
-            class="button"
-            aria-label={`PNG of ${block.title}`}
-            onClick={async () => download(`kvcalc-${block.id}.png`, await toPng(svgOf(block)))}
-          >
-            PNG
-          </button>
+          <PictureButtons report={report} block={block} link={() => link} themed={themed} buttonClass="button" />
         </div>
       ))}
     </>

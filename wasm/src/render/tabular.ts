@@ -30,7 +30,7 @@ const sourceText = ({ key, value, origin }: Source): string => `${key} = ${value
 
 const list = (rows: string[][]): Tabular => ({ header: [], numeric: [], rows, footnote: "" });
 
-function fromBars({ rows, key, fold }: BarsBlock): Tabular {
+function fromBars({ rows, key, fold, footnote = "" }: BarsBlock): Tabular {
   const folded = rows.slice(fold?.from ?? rows.length);
   const shown = rows.slice(0, fold?.from).filter((row) => row.label);
   return {
@@ -38,7 +38,9 @@ function fromBars({ rows, key, fold }: BarsBlock): Tabular {
       ...shown.map((row) => [row.label, bracketed(row.text, row.detail)]),
       ...key.filter((entry) => entry.text).map((entry) => [entry.label, entry.text]),
     ]),
-    footnote: folded.length ? `${fold?.title}: ${folded.map((row) => bracketed(row.label, row.text)).join(", ")}.` : "",
+    footnote: folded.length
+      ? `${fold?.title}: ${folded.map((row) => bracketed(row.label, row.text)).join(", ")}. ${footnote}`.trim()
+      : footnote,
   };
 }
 
@@ -49,7 +51,13 @@ export function tabular(block: Block): Tabular {
     case "bars":
       return fromBars(block);
     case "chart":
-      return list(block.lines.map((line) => [line.name, line.text]));
+      return {
+        ...list([
+          ...block.lines.map((line) => [line.name, line.text]),
+          ...(block.dots ?? []).map((dot) => [dot.label, dot.text]),
+        ]),
+        footnote: block.footnote ?? "",
+      };
     case "steps":
       return list(block.steps.map((step) => [bracketed(step.text, step.sources.map(sourceText).join("; "))]));
     case "code":

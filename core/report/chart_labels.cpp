@@ -1,0 +1,109 @@
+#include "report/chart_labels.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <limits>
+#include <map>
+
+namespace kvcalc {
+namespace {
+
+constexpr double kLetterWidth = 6.9;
+constexpr double kDotRadius = 5;
+constexpr double kLabelGap = 8;  // from the middle of its dot
+constexpr int kMostLinesAway = 8;
+
+struct Box {
+  double left;
+  double right;
+  double middle;
+  double height;
+
+  [[nodiscard]] bool meets(const Box& other) const {
+    const double apart = std::max(middle, other.middle) - std::min(middle, other.middle);
+    return left < other.right && other.left < right && apart < (height + other.height) / 2;
+  }
+};
+
+Box box_of(const LabelledDot& dot, LabelPlace place) {
+  const double left = place.on_the_left ? dot.x - kLabelGap - dot.label_width : dot.x + kLabelGap;
+  return {left, left + dot.label_width, dot.y + place.rise, kLabelHeight - 1};
+}
+
+// Nearest first.
+std::vector<LabelPlace> places_to_try() {
+  std::vector<LabelPlace> places;
+  for (int half_lines = 0; half_lines <= 2 * kMostLinesAway; ++half_lines) {
+    for (const int direction : {1, -1}) {
+      for (const bool on_the_left : {false, true})
+        places.push_back({on_the_left, direction * half_lines * kLabelHeight / 2});
+    }
+  }
+  return places;
+}
+
+}  // namespace
+
+double label_width(std::string_view text) {
+  constexpr int kTopBits = 0xC0;
+  constexpr int kContinuation = 0x80;
+  const auto letters = std::ranges::count_if(text, [](char byte) { return (byte & kTopBits) != kContinuation; });
+  return static_cast<double>(letters) * kLetterWidth;
+}
+
+std::vector<double> stack_labels(const std::vector<double>& wanted, double top) {
+  std::multimap<double, std::size_t> rising;
+  for (std::size_t index = 0; index < wanted.size(); ++index) rising.emplace(wanted[index], index);
+
+  // Labels that would touch form a run, centred on where they want to be.
+  struct Run {
+    double sum;
+    double count;
+    [[nodiscard]] double bottom(double top) const {
+      const double length = (count - 1) * kLabelHeight;
+      return std::max(std::min(sum / count - length / 2, top - length), 0.0);
+    }
+  };
+  std::vector<Run> runs;
+  for (const auto& [height, index] : rising) {
+    Run run{height, 1};
+    while (!runs.empty() && runs.back().bottom(top) + runs.back().count * kLabelHeight > run.bottom(top)) {
+      run = {run.sum + runs.back().sum, run.count + runs.back().count};
+      runs.pop_back();
+    }
+    runs.push_back(run);
+  }
+
+  std::vector<double> heights(wanted.size());
+  auto next = rising.begin();
+  for (const Run& run : runs) {
+    for (int line = 0; line < run.count; ++line, ++next) heights[next->second] = run.bottom(top) + line * kLabelHeight;
+  }
+  return heights;
+}
+
+std::vector<LabelPlace> place_labels(const std::vector<LabelledDot>& dots, double width, double height) {
+  std::vector<Box> taken;
+  taken.reserve(2 * dots.size());
+  for (const LabelledDot& dot : dots) taken.push_back({dot.x - kDotRadius, dot.x + kDotRadius, dot.y, 2 * kDotRadius});
+
+  const std::vector<LabelPlace> candidates = places_to_try();
+  std::vector<LabelPlace> places;
+  for (const LabelledDot& dot : dots) {
+    LabelPlace best;
+    std::ptrdiff_t fewest = std::numeric_limits<std::ptrdiff_t>::max();
+    for (const LabelPlace& place : candidates) {
+      const Box box = box_of(dot, place);
+      if (box.left < 0 || box.right > width || box.middle < 0 || box.middle > height) continue;
+      const auto covered = std::ranges::count_if(taken, [&](const Box& other) { return box.meets(other); });
+      if (covered < fewest) best = place;
+      fewest = std::min(fewest, covered);
+      if (fewest == 0) break;
+    }
+    places.push_back(best);
+    taken.push_back(box_of(dot, best));
+  }
+  return places;
+}
+
+}  // namespace kvcalc
