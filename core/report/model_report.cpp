@@ -1,28 +1,20 @@
 #include "report/model_report.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "read/layer_table.hpp"
 #include "report/answer.hpp"
 #include "report/capacity.hpp"
-#include "report/chart.hpp"
+#include "report/compare_charts.hpp"
+#include "report/compare_report.hpp"
 #include "report/csv.hpp"
 #include "size/cache.hpp"
-#include "size/cache_growth.hpp"
 
 namespace kvcalc {
 namespace {
-
-// One model as the view shows it: whole, on no device.
-struct Inspected {
-  Footprint footprint;
-  ParameterCounts parameters;
-  CacheGrowth growth;
-
-  [[nodiscard]] const Model& model() const { return *footprint.model; }
-  [[nodiscard]] bool counted() const { return !model().weights.tensors.empty(); }
-};
 
 Json model_data(const Inspected& item, const std::vector<Count>& contexts) {
   const Model& model = item.model();
@@ -45,6 +37,7 @@ Json model_data(const Inspected& item, const std::vector<Count>& contexts) {
                        {"weight_format", model.weights.format},
                        {"served_weight_bytes", item.footprint.weights_known ? Json(item.footprint.weights) : Json()},
                        {"model_context", model.context.value > 0 ? Json(model.context.value) : Json()},
+                       {"released", model.released.empty() ? Json() : Json(model.released)},
                        {"fixed_bytes", item.growth.fixed},
                        {"bytes_per_token", item.growth.per_token},
                        {"layers", layer_table_of(model.architecture)},
@@ -56,7 +49,7 @@ std::string headline_of(const Inspected& item, Units units) {
   const std::string per_token = cat(format_size(growth.per_token, units), " a token");
   const std::string fixed =
       cat(growth.windowed ? "up to " : "a fixed ", format_size(growth.fixed, units), " a request");
-  return cat(item.model().name, " caches ",
+  return cat(describe_model(item.footprint, item.scenario), " caches ",
              growth.fixed == Bytes()       ? per_token
              : growth.per_token == Bytes() ? cat(fixed, ", however long")
                                            : cat(per_token, ", plus ", fixed),
@@ -71,133 +64,84 @@ std::string describe_weights(const Inspected& item, Units units) {
              format_size(counts.stored, units), " as stored (", item.model().weights.format, ").");
 }
 
-Json layer_strips(const std::vector<Inspected>& items) {
-  Bars strips("layers", "Layers, first to last");
-  std::vector<std::string_view> names;
-  for (const Inspected& item : items) {
-    const Architecture& architecture = item.footprint.architecture;
-    strips.row(items.size() > 1 ? item.model().name : "",
-               items.size() > 1 ? plural(count_of(architecture.layers), "layer") : "");
-    const std::vector<Count> counts = layers_by_kind(architecture);
-    for (const std::size_t kind : architecture.layers) {
-      const std::string& name = architecture.kinds[kind].name;
-      if (!std::ranges::contains(names, name)) names.push_back(name);
-      Count alike;
-      for (std::size_t other = 0; other < counts.size(); ++other)
-        alike += architecture.kinds[other].name == name ? counts[other] : 0;
-      const auto tone = (std::ranges::find(names, name) - names.begin()) % 8;
-      strips.segment(digits(tone), 1, name, items.size() > 1 ? "" : cat("× ", alike));
-    }
-  }
-  return std::move(strips).finish();
-}
-
-Json growth_chart(const std::vector<Inspected>& items, const std::vector<Count>& contexts, Units units) {
-  constexpr int kPoints = 48;
-  const double longest = std::max(std::ranges::max(contexts).real(), 4096.0);
-  Chart chart("chart", "One request's cache, by its length", {"Tokens per request", Axis::Shows::kTokens},
-              {"Cache", Axis::Shows::kBytes}, units);
-  int tone = 0;
-  double largest = 0;
-  for (const Inspected& item : items) {
-    std::vector<Chart::Point> real;
-    std::vector<Chart::Point> formula;
-    for (int step = 0; step <= kPoints; ++step) {
-      // Denser at the short end, where windows fill.
-      const Count context = checked::truncate(std::ceil(longest * step * step / (kPoints * kPoints)));
-      real.push_back({context.real(), whole_cache(item.footprint, context).bytes.real()});
-      formula.push_back({context.real(), (item.growth.one_line_per_token * context).real()});
-    }
-    const bool differs = std::abs(formula.back().y - real.back().y) > 0.005 * real.back().y && formula.back().y > 0;
-    largest = std::max(largest, real.back().y);
-    chart.line(item.model().name, tone, std::move(real));
-    if (differs)
-      chart.line(items.size() > 1 ? cat(item.model().name, ", one-line formula") : "The one-line formula", tone,
-                 std::move(formula), true);
-    ++tone;
-  }
-  // The formula can be off by so much that the models could not be told apart under it.
-  chart.cap(largest * 2);
-  return std::move(chart).finish();
-}
-
-Json facts_table(const std::vector<Inspected>& items, const std::vector<Count>& contexts, Units units) {
+Json facts_table(const Inspected& item, const std::vector<Count>& contexts, Units units) {
+  const Model& model = item.model();
+  const ParameterCounts& counts = item.parameters;
   Table table("facts", "What was read");
-  table.column("Fact", false);
-  for (const Inspected& item : items) table.column(item.model().name);
-  const auto add = [&](std::string_view label, const auto& text_of) {
-    table.row().cell(label);
-    for (const Inspected& item : items) table.cell(text_of(item));
-  };
-  const auto counted = [](const Inspected& item, Count count) { return item.counted() ? cat(count) : "unknown"; };
-  add("Family", [](const Inspected& item) {
-    return item.model().family.empty() ? item.model().model_type : item.model().family;
-  });
-  add("Parameters", [&](const Inspected& item) { return counted(item, item.parameters.total); });
-  if (std::ranges::any_of(items, [](const Inspected& item) { return item.parameters.text < item.parameters.total; })) {
-    add("Without vision and audio", [&](const Inspected& item) { return counted(item, item.parameters.text); });
-  }
-  if (std::ranges::any_of(items, [](const Inspected& item) { return item.parameters.active < item.parameters.text; })) {
-    add("Active for a token", [&](const Inspected& item) { return counted(item, item.parameters.active); });
-  }
-  add("Weights as served", [&](const Inspected& item) {
-    return item.footprint.weights_known ? format_size(item.footprint.weights, units) : "unknown";
-  });
-  add("Context in its config", [](const Inspected& item) {
-    return item.model().context.value > 0 ? cat(item.model().context.value) : "not stated";
-  });
-  add("Cache for each token", [](const Inspected& item) { return cat(item.growth.per_token.count(), " B"); });
-  add("Windows and state, at most", [&](const Inspected& item) { return format_size(item.growth.fixed, units); });
+  table.column("Fact", false).column(model.name);
+  table.pair("Family", model.family.empty() ? model.model_type : model.family);
+  if (!model.released.empty()) table.pair("Released", model.released);
+  table.pair("Parameters", item.counted() ? cat(counts.total) : "unknown");
+  if (counts.text < counts.total) table.pair("Without vision and audio", cat(counts.text));
+  if (counts.active < counts.text) table.pair("Active for a token", cat(counts.active));
+  table.pair("Weights as served",
+             item.footprint.weights_known ? format_size(item.footprint.weights, units) : "unknown");
+  table.pair("Context in its config", model.context.value > 0 ? cat(model.context.value) : "not stated");
+  table.pair("Cache for each token", cat(item.growth.per_token.count(), " B"));
+  if (item.growth.fixed > Bytes()) table.pair("Windows and state, at most", format_size(item.growth.fixed, units));
+  bool any_past = false;
   for (const Count context : contexts) {
-    add(cat("A request of ", plural(context, "token")), [&](const Inspected& item) {
-      return cat(format_size(whole_cache(item.footprint, context).bytes, units),
-                 reach_of(item.model(), context).is == Reach::Is::kWithin ? "" : "*");
-    });
+    const bool is_past = reach_of(model, context).is != Reach::Is::kWithin;
+    any_past |= is_past;
+    table.pair(cat("A request of ", plural(context, "token")),
+               cat(format_size(item.request(context), units), is_past ? "*" : ""));
   }
-  const bool any_past = std::ranges::any_of(items, [&](const Inspected& item) {
-    return reach_of(item.model(), std::ranges::max(contexts)).is != Reach::Is::kWithin;
-  });
   return std::move(table).finish(any_past ? "* Past the model's native context." : "");
+}
+
+Report lone_report(const Inspected& item, const std::vector<Count>& contexts) {
+  const Units units = item.scenario.view.units;
+  Report report = titled_report(item.scenario, headline_of(item, units), describe_weights(item, units));
+  report.add(layer_strips({&item, 1}));
+  report.add(lone_growth_chart(item, std::ranges::max(contexts)));
+  report.add(facts_table(item, contexts, units));
+  return report;
+}
+
+std::string csv_of(const std::vector<const Inspected*>& rows, const std::vector<Count>& contexts) {
+  std::string csv;
+  append_csv_row(csv, {"model", "context", "kv_elements", "indexer_elements", "state_elements", "bytes", "note",
+                       "bytes_per_token", "fixed_bytes", "served_weight_bytes", "layers", "model_context", "released"});
+  for (const Inspected* item : rows) {
+    const Model& model = item->model();
+    const Footprint& footprint = item->footprint;
+    for (const Count context : contexts) {
+      const CacheSize size = whole_cache(footprint, context);
+      append_csv_row(
+          csv,
+          {model.name, digits(context), digits(size.kv_elements), digits(size.indexer_elements),
+           digits(size.state_elements), digits(size.bytes.count()), row_note(model, item->scenario, context),
+           digits(item->growth.per_token.count()), digits(item->growth.fixed.count()),
+           footprint.weights_known ? digits(footprint.weights.count()) : "", kinds_of_layer(footprint.architecture),
+           model.context.value > 0 ? digits(model.context.value) : "", model.released});
+    }
+  }
+  return csv;
 }
 
 }  // namespace
 
 Result<Json> report_models(const Question& question) {
-  Scenario scenario = question.scenario;
-  scenario.layout = {};
-  const Units units = scenario.view.units;
+  const std::vector<Inspected> items = KVCALC_TRY(inspect_models(question));
   const std::vector<Count> contexts = question.contexts();
+  const bool several = items.size() > 1;
+  const Count context = several ? compared_context(question) : question.context();
 
-  std::vector<Inspected> items;
-  Json all = Json::array();
-  std::string csv;
-  append_csv_row(csv, {"model", "context", "kv_elements", "indexer_elements", "state_elements", "bytes", "note"});
-  for (const Model& model : question.models) {
-    Footprint footprint = KVCALC_TRY(make_footprint(model, scenario, as_stated(scenario),
-                                                    serve_weights(model, scenario.weight_format, scenario.weights)));
-    const CacheGrowth growth = cache_growth(footprint);
-    const Inspected& item = items.emplace_back(std::move(footprint), count_parameters(model), growth);
-    all.push(model_data(item, contexts));
-    for (const Count context : contexts) {
-      const CacheSize size = whole_cache(item.footprint, context);
-      append_csv_row(csv,
-                     {model.name, digits(context), digits(size.kv_elements), digits(size.indexer_elements),
-                      digits(size.state_elements), digits(size.bytes.count()), row_note(model, scenario, context)});
-    }
+  Report report = several ? compare_report(items, context) : lone_report(items.front(), contexts);
+  note_levers(report, question.scenario);
+  Working working{.units = question.scenario.view.units};
+  whole_cache(items.front().footprint, context, &working);
+  Json steps = steps_block(working);
+  if (several) steps.set("title", cat("Working for ", short_name(items.front(), items)));
+  report.add_folded(std::move(steps));
+
+  Json data = model_data(items.front(), contexts);
+  if (several) {
+    Json all;
+    for (const Inspected& item : items) all.push(model_data(item, contexts));
+    data.set("models", std::move(all));
   }
-
-  Report report(headline_of(items.front(), units), describe_weights(items.front(), units));
-  note_levers(report, scenario);
-  report.add(layer_strips(items));
-  report.add(growth_chart(items, contexts, units));
-  report.add(facts_table(items, contexts, units));
-  Working working{.units = units};
-  whole_cache(items.front().footprint, question.context(), &working);
-  report.add_folded(steps_block(working));
-
-  Json data(all.view().at(0));
-  if (items.size() > 1) data.set("models", std::move(all));
-  return finish_answer(question, std::move(data), std::move(report), csv);
+  return finish_answer(question, std::move(data), std::move(report), csv_of(as_shown(items, context), contexts));
 }
 
 }  // namespace kvcalc

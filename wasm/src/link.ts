@@ -2,6 +2,7 @@
 import { readConfig } from "./answers.js";
 import { ask } from "./core.js";
 import { Refusal } from "./refusal.js";
+import type { Settings } from "./settings.generated.js";
 import type { Config, ModelInput, Question, ReadModel } from "./types.js";
 
 interface Field {
@@ -61,12 +62,13 @@ async function packModel(name: string, config: string | Config): Promise<string>
   return pack(JSON.stringify({ name, config: reduced }));
 }
 
-async function settingFields(settings: object, prefix = ""): Promise<Field[]> {
+async function settingFields(settings: Settings, prefix = ""): Promise<Field[]> {
   const fields: Field[] = [];
   for (const [name, given] of Object.entries(settings)) {
     const value = Array.isArray(given) ? given.join(", ") : String(given ?? "");
     if (value.length > LONGEST_PLAIN) fields.push({ name: prefix + name + PACKED, value: await pack(value) });
-    else if (value) fields.push({ name: prefix + name, value });
+    // Beside a command, an empty value clears one of its flags.
+    else if (value || (given === "" && settings.command)) fields.push({ name: prefix + name, value });
   }
   return fields;
 }
@@ -76,7 +78,11 @@ async function modelFields(model: ModelInput): Promise<Field[]> {
   const { name = "", settings = {} } = model;
   return "config" in model
     ? [{ name: "config", value: await packModel(name, model.config) }, ...(await settingFields(settings, OWN))]
-    : [{ name: "model", value: model.preset }, ...(await settingFields({ name, ...settings }, OWN))];
+    : [
+        { name: "model", value: model.preset },
+        ...(name ? [{ name: `${OWN}name`, value: name }] : []),
+        ...(await settingFields(settings, OWN)),
+      ];
 }
 
 /** The fragment, # included, that restores this question on any copy of the page. */

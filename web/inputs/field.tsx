@@ -43,6 +43,7 @@ export function isOnOffer(store: Store, name: string, slot?: number): boolean {
   const { engine = "" } = store.settings;
   const setting = store.catalog.settings.find((candidate) => candidate.name === name);
   if (!setting || store.value(name, slot)) return !!setting;
+  if (!setting.views.includes(store.viewName)) return false;
   return setting.engines.length ? setting.engines.includes(engine) : !!engine || setting.group !== "engine";
 }
 

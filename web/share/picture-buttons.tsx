@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import type { Block, Report } from "../../wasm/src/report.js";
+import type { Store } from "../state/store.js";
 import { download } from "./download.js";
 import { type Drawable, toPng, toSvg } from "./picture.js";
 
@@ -33,5 +34,30 @@ export function PictureButtons({ report, block, link, themed, buttonClass }: Pro
         </button>
       ))}
     </>
+  );
+}
+
+/** Under a drawing on the full page. */
+export function PagePictures({
+  store,
+  block,
+  address,
+}: {
+  store: Store;
+  block: Block;
+  address: string;
+}): JSX.Element | null {
+  const report = store.error || store.busy ? undefined : store.answer?.report;
+  if (!report || !isDrawable(block)) return null;
+  return (
+    <div class="tools">
+      <PictureButtons
+        report={report}
+        block={block}
+        link={() => address + store.link}
+        themed={() => document.body}
+        buttonClass="link"
+      />
+    </div>
   );
 }

@@ -1,47 +1,42 @@
-// The `cell` setting counts rows and columns, which edits move. This remembers what was chosen, and finds it again.
-import type { Answer, GridData } from "../../wasm/src/types.js";
+// The `cell` setting counts a model, a variant and a column from 1. Edits move them, and the setting moves with them.
+import type { LinkState } from "../../wasm/src/link.js";
+import type { Changes, Report } from "../../wasm/src/report.js";
+import type { SettingInfo } from "../../wasm/src/types.js";
 import { listed } from "./listed.js";
 
-interface Row {
-  model: string;
-  /** The model's place among the grid's models. */
-  place: number;
-  variant: string;
-  /** The row's place among its model's rows. */
-  order: number;
+function placesIn(cell: string | undefined): [model: number, variant: number, column: number] | undefined {
+  const [model, variant, column] = listed(cell).map(Number);
+  return model && variant && column ? [model - 1, variant - 1, column - 1] : undefined;
 }
 
-export interface Choice extends Row {
-  context: number;
+export const chosenPlace = (cell: string | undefined): number => placesIn(cell)?.[0] ?? 0;
+
+/** Where the item at `place` has gone. One that was changed or removed leaves its place to the next. */
+function followed<T>(place: number, before: T[], after: T[]): number {
+  const found = after[place] === before[place] ? place : after.indexOf(before[place] as T);
+  return found >= 0 ? found : Math.max(0, Math.min(place, after.length - 1));
 }
 
-function shapeOf(answer: Answer): { rows: Row[]; contexts: number[] } {
-  const cells = (answer.data as Partial<GridData>).rows ?? [];
-  const rows: Row[] = [];
-  const contexts: number[] = [];
-  for (const { model, variant, context } of cells) {
-    const last = rows.at(-1);
-    if (last?.model !== model) rows.push({ model, place: (last?.place ?? -1) + 1, variant, order: 0 });
-    else if (last.variant !== variant) rows.push({ ...last, variant, order: last.order + 1 });
-    if (rows.length === 1) contexts.push(context);
-  }
-  return { rows, contexts };
+export function followedCell(before: LinkState, after: LinkState, table: SettingInfo[]): string {
+  const places = placesIn(before.settings.cell);
+  if (!places) return before.settings.cell ?? "";
+  const inList = (place: number, name: string): number => {
+    const items = ({ settings }: LinkState): string[] =>
+      listed(settings[name] || table.find((row) => row.name === name)?.fallback);
+    return before.settings[name] === after.settings[name] ? place : followed(place, items(before), items(after));
+  };
+  const [model, variant, column] = places;
+  const rows = before.settings.devices && after.settings.devices ? "devices" : "variants";
+  return [followed(model, before.models, after.models), inList(variant, rows), inList(column, "context")]
+    .map((place) => place + 1)
+    .join(",");
 }
 
-export function choiceAt(grid: Answer, cell: string | undefined): Choice | undefined {
-  if (!cell) return undefined;
-  const { rows, contexts } = shapeOf(grid);
-  const [rowNumber = 0, columnNumber = 0] = listed(cell).map(Number);
-  const [row, context] = [rows[rowNumber - 1], contexts[columnNumber - 1]];
-  return row && context ? { ...row, context } : undefined;
-}
-
-/** The same cell or the nearest to it, as the setting's value. Empty once its model is gone. */
-export function cellOf(grid: Answer, choice: Choice): string {
-  const { rows, contexts } = shapeOf(grid);
-  const byName = rows.filter(({ model }) => model === choice.model);
-  const own = byName.length ? byName : rows.filter(({ place }) => place === choice.place);
-  const row = own.find(({ variant }) => variant === choice.variant) ?? own[choice.order] ?? own[0];
-  const distances = contexts.map((context) => Math.abs(Math.log(context / choice.context)));
-  return row ? `${rows.indexOf(row) + 1},${distances.indexOf(Math.min(...distances)) + 1}` : "";
+/** Older links give a row and a column. The answer's chosen cell says which model and variant that is. */
+export function inLastingForm(settings: Changes, report: Report): Changes {
+  if (!settings.cell || placesIn(settings.cell)) return settings;
+  const cells = report.blocks.flatMap((block) =>
+    block.type === "table" ? block.rows.flatMap((row) => row.cells) : [],
+  );
+  return { ...settings, cell: cells.find((cell) => cell.chosen)?.apply?.cell ?? settings.cell };
 }

@@ -2,6 +2,7 @@
 import type { LinkState } from "../../wasm/src/link.js";
 import type { Changes } from "../../wasm/src/report.js";
 import type { SettingInfo } from "../../wasm/src/types.js";
+import { followedCell } from "./chosen-cell.js";
 import { isOwn, type Models, nameOf, presetOf, settingsOf, withSettings } from "./models.js";
 
 /** The core's table of settings. */
@@ -104,5 +105,7 @@ export function edited(before: LinkState, edit: Edit, table: Table): LinkState &
     (GROUPS_MEASURED_ON.includes(rowOf(table, name)?.group ?? "") && !LEAVE_THE_POOL.includes(name));
   if (!areSameModels(before.models, models)) clear(ownedBy(table, "run"), "was measured on another model");
   else if (changed.some(shapesThePool)) clear(ownedBy(table, "run"), "was measured on another set-up");
+  if (settings.cell && !("cell" in shared))
+    settings.cell = followedCell(before, { models: edit.models, settings }, table);
   return { models, settings, lapsed };
 }

@@ -4,8 +4,8 @@ import { type LinkState, readLink, writeLink } from "../../wasm/src/link.js";
 import { Refusal } from "../../wasm/src/refusal.js";
 import type { Changes } from "../../wasm/src/report.js";
 import type { Answer, Catalog, Question } from "../../wasm/src/types.js";
-import { type Choice, cellOf, choiceAt } from "./chosen-cell.js";
-import { type Models, nameOf, settingsOf } from "./models.js";
+import { chosenPlace, inLastingForm } from "./chosen-cell.js";
+import { type Models, settingsOf } from "./models.js";
 import { type Edit, edited, givenToModels, plainForm, withoutEmbedSettings } from "./ownership.js";
 import { type ViewName, viewName } from "./view-name.js";
 
@@ -64,7 +64,6 @@ export class Store {
   #answered: Promise<void> = Promise.resolve();
   #linked: Promise<void> = Promise.resolve();
   #lastSource = "";
-  #choice?: Choice;
 
   constructor(
     loadView: (name: ViewName) => Promise<Answerer> = async (name) =>
@@ -85,9 +84,8 @@ export class Store {
 
   /** The place of the model that the sentence is about. */
   get subject(): number {
-    const chosen = this.viewName === "capacity" ? this.#choice : undefined;
-    const named = this.models.findIndex((model) => nameOf(model) === chosen?.model);
-    return named >= 0 ? named : Math.max(0, Math.min(chosen?.place ?? 0, this.models.length - 1));
+    const place = this.viewName === "capacity" ? chosenPlace(this.settings.cell) : 0;
+    return place < this.models.length ? place : 0;
   }
 
   value = (name: string, slot = this.subject): string | undefined =>
@@ -133,7 +131,6 @@ export class Store {
     if (asked !== this.#asked) return;
     Object.assign(this, state, { error, unopened: !!error, opened: opened + 1, isEdited: false, busy: false });
     Object.assign(this, { answer: undefined, inputError: undefined, notice: "", link: "", pageLink: "" });
-    this.#choice = undefined;
     this.#lastSource = "";
     if (error) this.onChange();
     else await this.#refresh(false, opened > 1);
@@ -177,7 +174,6 @@ export class Store {
     if (undoable) this.notice = lapsed.join(" ");
     if (edit.models !== this.models) this.inputError = undefined;
     if (viewName(settings.view) !== this.viewName) this.answer = undefined;
-    if ("cell" in edit.changes) this.#choice = undefined;
     Object.assign(this, { models, settings, unopened: false, isEdited: true });
     this.#lastSource = source;
     return this.#refresh(undoable, true);
@@ -210,22 +206,11 @@ export class Store {
     }
     clearTimeout(waiting);
     if (asked !== this.#asked) return;
-    if (outcome.answer && this.#followChoice(outcome.answer)) return this.#refresh(false, showsWaiting);
+    if (outcome.answer) this.settings = inLastingForm(this.settings, outcome.answer.report);
     Object.assign(this, outcome, { busy: false });
     if (Object.keys(forLink).length)
       this.#writeLink({ ...question, settings: { ...question.settings, ...forLink } }, false);
     this.onChange();
-  }
-
-  /** Whether the chosen cell has moved, so that this answer is about another. */
-  #followChoice(grid: Answer): boolean {
-    if (this.viewName !== "capacity") return false;
-    const moved = this.#choice && cellOf(grid, this.#choice);
-    this.#choice ??= choiceAt(grid, this.settings.cell);
-    if (moved === undefined || moved === this.settings.cell) return false;
-    this.settings = { ...this.settings, cell: moved };
-    if (!moved) this.#choice = undefined;
-    return true;
   }
 
   #writeLink(state: LinkState, isStep: boolean): void {

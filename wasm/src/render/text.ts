@@ -19,9 +19,13 @@ function aligned(rows: string[][], numeric: boolean[]): string[] {
   return rows.map((row) => row.map(pad).join("   ").trimEnd());
 }
 
+/** An empty value clears a flag, and so is printed too. */
+const shellWord = (text: string): string =>
+  /^[\w.,:/+%=-]+$/.test(text) ? text : text ? `'${text.replaceAll("'", "'\\''")}'` : '""';
+
 const asFlags = (changes: Changes): string =>
   Object.entries(changes)
-    .flatMap(([name, value]) => (value ? [`--${name} ${value}`] : []))
+    .map(([name, value]) => (name === "model" ? value : `--${name} ${shellWord(value)}`))
     .join(" ");
 
 function blockLines(block: Block): string[] {
