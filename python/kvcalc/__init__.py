@@ -1,0 +1,25 @@
+"""KV-cache and GPU capacity calculator for serving LLMs.
+
+Each function returns what the command of its name prints with --json. Its keywords are the command's settings, with
+underscores for hyphens: ``kvcalc.grid("Qwen/Qwen3-8B", kv_dtype="fp8")``.
+"""
+
+from ._answers import Answer, SettingValue, catalog, fit, grid, inspect, plan, workload
+from ._models import HasConfig, Model
+from ._refusal import BadSetting, Refusal, UnknownModel
+
+__all__ = [
+    "Answer",
+    "BadSetting",
+    "HasConfig",
+    "Model",
+    "Refusal",
+    "SettingValue",
+    "UnknownModel",
+    "catalog",
+    "fit",
+    "grid",
+    "inspect",
+    "plan",
+    "workload",
+]

@@ -1,0 +1,67 @@
+"""One function for each of the command's answers."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from . import _core
+from ._ask import ask, exchange, result_of
+from ._models import Model, entries_of, hyphenated
+
+Answer = dict[str, Any]
+"""The command's JSON. Sizes are in bytes, and None is what cannot be known."""
+
+SettingValue = str | int | float | bool | Iterable[str | int | float] | None
+"""As on the command line ("32k", "80GB"), or a number or a list. None leaves the default."""
+
+_PIECE_BYTES = 1 << 20
+
+
+def _question(models: Iterable[Model | Iterable[Model]], settings: Mapping[str, object]) -> dict[str, object]:
+    return {"models": [entry for model in models for entry in entries_of(model)], "settings": hyphenated(settings)}
+
+
+def _answer(name: str, question: Mapping[str, object]) -> Answer:
+    data: Answer = ask(name, question)["data"]
+    return data
+
+
+def grid(*models: Model | Iterable[Model], **settings: SettingValue) -> Answer:
+    """How many requests fit. "rows" has one row for each model, variant and context."""
+    return _answer("grid", _question(models, settings))
+
+
+def inspect(*models: Model | Iterable[Model], **settings: SettingValue) -> Answer:
+    """What was read from each model, and what a request of it costs."""
+    return _answer("inspect", _question(models, settings))
+
+
+def fit(*models: Model, **settings: SettingValue) -> Answer:
+    """One deployment: its memory, capacity and speed, and what to change. `command` may name the model."""
+    return _answer("fit", _question(models, settings))
+
+
+def plan(*models: Model, **settings: SettingValue) -> Answer:
+    """The smallest valid set-ups for `users` at `context`."""
+    return _answer("plan", _question(models, settings))
+
+
+def workload(*models: Model, trace: str | os.PathLike[str] | None = None, **settings: SettingValue) -> Answer:
+    """One deployment under a mix of requests, or under the trace in a CSV or JSON Lines file."""
+    if trace is None:
+        return _answer("workload", _question(models, settings))
+    session = _core.TraceSession()
+    result_of(session.open())
+    with Path(trace).expanduser().open("rb") as file:
+        while piece := file.read(_PIECE_BYTES):
+            result_of(session.feed(piece))
+    summary = result_of(session.close())
+    data: Answer = exchange(session.answer, _question(models, {**settings, "workload": summary}))["data"]
+    return data
+
+
+def catalog() -> Answer:
+    """Every setting, device and preset."""
+    listed: Answer = ask("catalog", {"all": True})
+    return listed
