@@ -1,7 +1,6 @@
 #include <cmath>
 
-#include "api/handlers.hpp"
-#include "kvcalc.hpp"
+#include "api/module.hpp"
 
 namespace kvcalc {
 namespace {
@@ -14,9 +13,13 @@ bool is_exact(JsonView value) {
   return exact;
 }
 
-Result<Json> route(std::string_view text, std::string_view bytes) {
+Result<Json> route(std::span<const Route> routes, const Parts& parts, std::string_view text, std::string_view bytes) {
   const Json body = KVCALC_TRY(Json::parse(text, kRequestLevels));
-  return answer_request({body, bytes});
+  const std::string_view ask = body["ask"].text();
+  for (const auto& [name, handler] : routes) {
+    if (name == ask) return handler({body, bytes, parts});
+  }
+  return refuse("The core has no answer called ", in_quotes(ask), ".");
 }
 
 }  // namespace
@@ -29,13 +32,16 @@ std::string response_text(Result<Json> result) {
   }
   if (result) return Json::object({{"result", std::move(*result)}}).dump();
 
-  static constexpr const char* kCodes[] = {"refused", "bad_setting", "unknown_model", "needs_yaml", "needs_full"};
+  static constexpr const char* kCodes[] = {"refused", "bad_setting", "unknown_model", "needs_yaml"};
   const Error& error = result.error();
   Json fields = Json::object(
       {{"code", kCodes[static_cast<int>(error.code)]}, {"message", error.message}, {"subject", error.subject}});
   return Json::object({{"error", std::move(fields)}}).dump();
 }
 
-std::string respond(std::string_view request, std::string_view bytes) { return response_text(route(request, bytes)); }
+std::string respond_from(std::span<const Route> routes, const Parts& parts, std::string_view request,
+                         std::string_view bytes) {
+  return response_text(route(routes, parts, request, bytes));
+}
 
 }  // namespace kvcalc

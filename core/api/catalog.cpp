@@ -41,13 +41,9 @@ Json setting_json(const Setting& setting) {
 
 Result<Json> ask_preset(const Request& request) { return preset_document(request.body["id"].text()); }
 
-Result<Json> ask_catalog(const Request& request) {
+Result<Json> ask_catalog(const Request& /*request*/) {
   Json settings = Json::array();
-  if (request.body["all"].boolean().value_or(false)) {
-    for (const Setting* setting : all_settings()) settings.push(setting_json(*setting));
-  } else {
-    for (const Setting& setting : basic_settings()) settings.push(setting_json(setting));
-  }
+  for (const Setting* setting : all_settings()) settings.push(setting_json(*setting));
   Json listed = Json::array();
   for (const Device& device : devices()) {
     listed.push(Json::object(

@@ -4,12 +4,7 @@
 namespace kvcalc {
 
 Result<Json> ask_grid(const Request& request) {
-  const Question question = KVCALC_TRY(read_question(request.body, "capacity"));
-  return report_grid(question, KVCALC_TRY(make_grid(question)));
-}
-
-Result<Json> ask_grid_preview(const Request& request) {
-  const Question question = KVCALC_TRY(read_question(request.body, "capacity"));
+  const Question question = KVCALC_TRY(read_question(request, "capacity"));
   return report_grid(question, KVCALC_TRY(make_grid(question)));
 }
 

@@ -5,36 +5,26 @@
 #include <string_view>
 
 #include "answer/question.hpp"
+#include "api/module.hpp"
 #include "base/json.hpp"
 #include "engine/launch.hpp"
 
 namespace kvcalc {
 
-inline constexpr std::size_t kRequestLevels = 3;  // around a config: {"models": [{"config": …}]}
-
-struct Request {
-  JsonView body;
-  std::string_view bytes;
-};
-
-using Handler = Result<Json> (*)(const Request& request);
-
 // Reads {"models": […], "settings": {…}}. A model is a preset's id, {preset, settings}, or {name, config, settings}
 // with the config as text or a document.
-Result<Question> read_question(JsonView body, std::string_view view);
+Result<Question> read_question(const Request& request, std::string_view view);
 // The given settings win over the launch's, and the models over the one that it names.
+Result<Question> build_question(const Parts& parts, const Launch& launch, const Settings& given, JsonView models,
+                                std::string_view view);
+// The same two with all_parts(), which links them all.
+Result<Question> read_question(JsonView body, std::string_view view);
 Result<Question> build_question(const Launch& launch, const Settings& given, JsonView models, std::string_view view);
-Result<Json> reduce_config(JsonView config);  // its model document, or null if it is taken to be one already
+
+Result<Json> reduce_config(JsonView config);  // its model document
 Result<Settings> read_settings(JsonView settings);
 Settings settings_of(const Launch& launch);
 
-// A result or an error as the JSON text that hosts receive.
-std::string response_text(Result<Json> result);
-
-// Hands the request to the function that its "ask" names.
-Result<Json> answer_request(const Request& request);
-
-Result<Json> ask_grid_preview(const Request& request);
 Result<Json> ask_catalog(const Request& request);
 Result<Json> ask_read_link(const Request& request);
 Result<Json> ask_write_link(const Request& request);
@@ -45,6 +35,7 @@ Result<Json> ask_fit(const Request& request);
 Result<Json> ask_plan(const Request& request);
 Result<Json> ask_log(const Request& request);
 Result<Json> ask_read_config(const Request& request);
+Result<Json> ask_write_model(const Request& request);
 Result<Json> ask_preset(const Request& request);
 Result<Json> ask_read_launch(const Request& request);
 Result<Json> ask_add_quantisation(const Request& request);

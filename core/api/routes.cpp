@@ -1,36 +1,54 @@
+// The whole core: every route, with every part.
 #include <array>
-#include <utility>
 
 #include "api/handlers.hpp"
+#include "api/model_entry.hpp"
+#include "kvcalc.hpp"
+#include "read/presets.hpp"
 
 namespace kvcalc {
+namespace {
 
-Result<Json> answer_request(const Request& request) {
-  const std::string_view ask = request.body["ask"].text();
-  static constexpr auto kRoutes = std::to_array<std::pair<std::string_view, Handler>>({
-      {"catalog", ask_catalog},
-      {"read_link", ask_read_link},
-      {"write_link", ask_write_link},
-      {"grid_preview", ask_grid_preview},
-      {"grid", ask_grid},
-      {"inspect", ask_inspect},
-      {"fit", ask_fit},
-      {"plan", ask_plan},
-      {"log", ask_log},
-      {"read_config", ask_read_config},
-      {"preset", ask_preset},
-      {"read_launch", ask_read_launch},
-      {"add_quantisation", ask_add_quantisation},
-      {"add_safetensors", ask_add_safetensors},
-      {"gguf_size", ask_gguf_size},
-      {"read_gguf", ask_read_gguf},
-      {"workload", ask_workload},
-      {"workload_presets", ask_workload_presets},
-  });
-  for (const auto& [name, handler] : kRoutes) {
-    if (name == ask) return handler(request);
-  }
-  return refuse("The core has no answer called ", in_quotes(ask), ".");
+constexpr auto kRoutes = std::to_array<Route>({
+    {"catalog", ask_catalog},
+    {"read_link", ask_read_link},
+    {"write_link", ask_write_link},
+    {"grid", ask_grid},
+    {"inspect", ask_inspect},
+    {"fit", ask_fit},
+    {"plan", ask_plan},
+    {"log", ask_log},
+    {"read_config", ask_read_config},
+    {"write_model", ask_write_model},
+    {"preset", ask_preset},
+    {"read_launch", ask_read_launch},
+    {"add_quantisation", ask_add_quantisation},
+    {"add_safetensors", ask_add_safetensors},
+    {"gguf_size", ask_gguf_size},
+    {"read_gguf", ask_read_gguf},
+    {"workload", ask_workload},
+    {"workload_presets", ask_workload_presets},
+});
+
+Result<Launch> read_command(JsonView /*body*/, std::string_view command) { return read_launch(command); }
+
+}  // namespace
+
+const Parts& all_parts() {
+  static const Parts parts{engines(), read_model_entry, read_command, full_preset_id};
+  return parts;
+}
+
+Result<Question> read_question(JsonView body, std::string_view view) {
+  return read_question(Request{body, {}, all_parts()}, view);
+}
+
+Result<Question> build_question(const Launch& launch, const Settings& given, JsonView models, std::string_view view) {
+  return build_question(all_parts(), launch, given, models, view);
+}
+
+std::string respond(std::string_view request, std::string_view bytes) {
+  return respond_from(kRoutes, all_parts(), request, bytes);
 }
 
 }  // namespace kvcalc

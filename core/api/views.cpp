@@ -5,17 +5,15 @@
 
 namespace kvcalc {
 
-Result<Json> ask_inspect(const Request& request) {
-  return report_models(KVCALC_TRY(read_question(request.body, "model")));
-}
+Result<Json> ask_inspect(const Request& request) { return report_models(KVCALC_TRY(read_question(request, "model"))); }
 
 Result<Json> ask_fit(const Request& request) {
-  const Question question = KVCALC_TRY(read_question(request.body, "fit"));
+  const Question question = KVCALC_TRY(read_question(request, "fit"));
   return report_fit(question, KVCALC_TRY(make_fit(question)));
 }
 
 Result<Json> ask_plan(const Request& request) {
-  const Question question = KVCALC_TRY(read_question(request.body, "plan"));
+  const Question question = KVCALC_TRY(read_question(request, "plan"));
   const Fit fit = KVCALC_TRY(make_fit(question));
   return report_plan(question, fit, KVCALC_TRY(rank_setups(question, fit.context)));
 }

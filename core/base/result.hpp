@@ -15,7 +15,6 @@ struct Error {
     kBadSetting,    // `subject` is the setting's name
     kUnknownModel,  // `subject` is an id that is no preset, and may be on the Hub
     kNeedsYaml,     // `subject` is YAML text: the host parses it, adds it to the request's "yaml" and asks again
-    kNeedsFull,
   };
 
   std::string message;  // the cause and the way out, in whole sentences
