@@ -1,26 +1,33 @@
-// What each cache format and eviction method would gain under one workload.
+// What each cache format, eviction method or higher limit would gain under one workload.
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "engine/engines.hpp"
-#include "size/footprint.hpp"
-#include "traffic/serving.hpp"
+#include "answer/question.hpp"
 
 namespace kvcalc {
 
+struct Workload;
+
 struct Lever {
+  enum class Offer {
+    kHere,       // the scenario's engine has it on this device; with no engine, some engine does
+    kElsewhere,  // in another engine, or on another device
+    kResearch,   // in no serving engine
+  };
+
   std::string name;
-  std::string setting;                      // as a variant of the grid: kv-dtype:fp8
-  std::vector<EngineName> offered_by = {};  // none for research code
-  double gain = 1;                          // times as many requests in the same pool
+  std::string variant;  // as the grid takes it: kv-dtype:fp8
+  Settings changes;     // empty if the scenario would refuse them
+  Offer offer = Offer::kHere;
+  std::vector<EngineName> engines;  // that have it
+  double gain = 1;                  // times as many requests at once
+  bool at_engine_limit = false;     // the cap on running requests cuts the gain short
 };
 
-// Each in place of the footprint's own format or eviction, the greatest gain first. Those that gain nothing are left
-// out.
-std::vector<Lever> rank_levers(const Footprint& footprint, const traffic::Summary& summary,
-                               const traffic::Server& server, bool shares_prefixes);
+// Each in place of the scenario's own format or eviction: first those on offer here, by their gain. Those that gain
+// nothing are left out.
+std::vector<Lever> rank_levers(const Question& question, const Workload& workload);
 
 }  // namespace kvcalc

@@ -19,6 +19,6 @@ void add_serving_blocks(Report& report, const Workload& workload);
 void add_prefix_blocks(Report& report, const Workload& workload);
 void add_cost_blocks(Report& report, const Workload& workload);
 void add_working(Report& report, const Workload& workload);
-std::string format_seconds(double seconds);  // 12.5 ms, 3.2 s, 14 min
+void add_notes(Report& report, const Workload& workload);
 
 }  // namespace kvcalc

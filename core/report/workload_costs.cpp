@@ -1,4 +1,7 @@
 // What a request costs in time, room and money, and the levers that lower it.
+#include <utility>
+
+#include "report/speed.hpp"
 #include "report/workload.hpp"
 
 namespace kvcalc {
@@ -6,58 +9,58 @@ namespace {
 
 Json lengths_block(const Workload& workload) {
   const Scenario& scenario = workload.deployment.scenario;
-  const LengthCosts& first = workload.lengths.front();
-  Table table("latency", "One request, by its length");
-  table.column("Tokens", false).column("Room", true, cat(format_tokens(first.tokens), " = 1"));
-  if (first.first_token_seconds) table.column("First token", true, "at least");
-  if (first.token_seconds) table.column("Next token", true, "at least");
-  table.column("Transfer", true, "at least");
+  Table table("latency", "One request alone, by the length of its prompt");
+  table.column("Tokens", false).column("KV cache");
+  if (workload.pace) table.column("Time to first token").column("Speed");
+  table.column("Cache transfer", true, "at least");
   for (const LengthCosts& costs : workload.lengths) {
-    table.row().cell(format_tokens(costs.tokens)).set("detail", format_size(costs.cache, scenario.view.units));
-    table.cell(rounded(costs.room));
-    for (const auto& seconds :
-         {costs.first_token_seconds, costs.token_seconds, std::optional(costs.transfer_seconds)}) {
-      if (seconds) table.cell(format_seconds(*seconds));
+    table.row().cell(format_tokens(costs.tokens));
+    table.cell(format_size(costs.cache, scenario.view.units));
+    if (costs.speed) {
+      table.cell(first_token_text(*costs.speed)).set("detail", first_token_range(*costs.speed));
+      table.cell(tokens_per_second_text(*costs.speed)).set("detail", tokens_per_second_range(*costs.speed));
     }
+    table.cell(about_seconds(costs.transfer_seconds));
   }
-  return std::move(table).finish(cat(
-      first.token_seconds
-          ? "Physical bounds for a request alone, from peak arithmetic and memory bandwidth: real servers are slower. "
-          : "",
-      "Transfer is of its cache, at ", format_size(scenario.traffic.network_link, scenario.view.units), " a second."));
+  return std::move(table).finish(cat("Cache transfer is the time to send its KV cache to another machine, at ",
+                                     format_size(scenario.traffic.network_link, scenario.view.units), " a second."));
 }
 
 Json cost_block(const Workload& workload) {
   Table table("cost", cat("Cost, at ", rounded(workload.hourly_price), " an hour"));
   table.column("Load", false)
       .column("Per request")
-      .column("Per million", true, "of all tokens")
+      .column("Per million", true, "tokens in and out")
       .column("Per million", true, "output tokens");
   for (const Cost& cost : workload.costs) {
-    const bool full = cost.load == "full";
-    table.row()
-        .cell(full ? "Full load" : "This rate")
-        .set("detail", cat(full ? "about " : "", rounded(full ? *workload.full->rate : workload.rate), " a second"));
-    table.cell(rounded(cost.per_request));
-    table.cell(rounded(cost.per_million_tokens));
-    table.cell(cost.per_million_output_tokens ? rounded(*cost.per_million_output_tokens) : "none");
+    const bool full = cost.load == Cost::Load::kFull;
+    const auto figure = full ? about : rounded;
+    table.row().cell(full ? "Full load" : "This rate").set("detail", cat(figure(cost.rate), " served a second"));
+    table.cell(figure(cost.per_request));
+    table.cell(figure(cost.per_million_tokens));
+    table.cell(cost.per_million_output_tokens ? figure(*cost.per_million_output_tokens) : "none");
   }
-  return std::move(table).finish("In the price's currency. Each column spreads the whole cost.");
+  return std::move(table).finish("In the price's currency. Each column divides the whole cost by what is served.");
+}
+
+std::string lever_detail(const Lever& lever) {
+  std::string detail;
+  for (const EngineName& engine : lever.engines) append_item(detail, engine.name);
+  if (!detail.empty()) detail = cat("in ", detail);
+  if (lever.offer == Lever::Offer::kResearch) detail = "in no serving engine";
+  if (lever.at_engine_limit) append_item(detail, "up to the limit on running requests", "; ");
+  return detail;
 }
 
 Json levers_block(const Workload& workload) {
-  const Engine* engine = workload.deployment.scenario.engine;
-  Bars bars("levers", "Room gained by each lever; its quality has to be measured, not calculated");
+  Bars bars("levers", "Ways to fit more requests. A smaller cache can change the model's answers, so test it first");
+  bool folded = false;
   for (const Lever& lever : workload.levers) {
-    std::string engines;
-    for (const EngineName& offering : lever.offered_by) append_item(engines, offering.name);
-    const bool offered = engine == nullptr ? !engines.empty() : engines.contains(engine->name);
-    bars.row(lever.name, cat(decimal(lever.gain, 1), "×"), engines.empty() ? "research code" : engines);
-    if (offered) {
-      bars.segment("cache", lever.gain, cat("In ", engine == nullptr ? "a serving engine" : engine->name));
-    } else {
-      bars.segment("weights", lever.gain, engine == nullptr ? "In none" : cat("Not in ", engine->name));
-    }
+    const bool is_here = lever.offer == Lever::Offer::kHere;
+    if (!is_here && !std::exchange(folded, true)) bars.fold("Not available with this engine and device");
+    bars.row(lever.name, cat(decimal(lever.gain, 1), "×"), lever_detail(lever));
+    bars.segment(is_here ? "cache" : "weights", lever.gain);
+    if (!lever.changes.entries().empty()) bars.apply(lever.changes);
   }
   return std::move(bars).finish();
 }

@@ -1,4 +1,5 @@
 #include "report/csv.hpp"
+#include "report/scenario_words.hpp"
 #include "report/workload.hpp"
 
 namespace kvcalc {
@@ -31,42 +32,60 @@ Json length_fields(const LengthCosts& costs) {
                        {"kv_bytes", costs.cache},
                        {"room", costs.room},
                        {"transfer_seconds", costs.transfer_seconds},
-                       {"first_token_seconds", costs.first_token_seconds},
-                       {"output_token_seconds", costs.token_seconds}});
+                       {"first_token_seconds", costs.least_first_token_seconds},
+                       {"output_token_seconds", costs.least_token_seconds},
+                       {"expected_first_token_seconds", costs.speed ? Json(costs.speed->first_token.value) : Json()},
+                       {"expected_next_token_seconds", costs.speed ? Json(costs.speed->next_token.value) : Json()}});
 }
 
 Json cost_fields(const Cost& cost) {
-  return Json::object({{"name", cost.load},
+  return Json::object({{"name", cost.load == Cost::Load::kFull ? "full" : "rate"},
                        {"per_request", cost.per_request},
                        {"per_million_tokens", cost.per_million_tokens},
                        {"per_million_output_tokens", cost.per_million_output_tokens}});
 }
 
 Json lever_fields(const Lever& lever) {
-  std::string ids;
-  for (const EngineName& engine : lever.offered_by) append_item(ids, engine.id, " ");
-  return Json::object({{"name", lever.setting}, {"gain", lever.gain}, {"engines", ids}});
+  std::string engines;
+  for (const EngineName& engine : lever.engines) append_item(engines, engine.id, " ");
+  return Json::object({{"name", lever.variant},
+                       {"gain", lever.gain},
+                       {"engines", engines},
+                       {"available", lever.offer == Lever::Offer::kHere}});
+}
+
+void set_next_token(Json& fields, const speed::Range& seconds) {
+  fields.set("next_token_seconds", seconds.value)
+      .set("next_token_low_seconds", seconds.low)
+      .set("next_token_high_seconds", seconds.high);
 }
 
 Json held_fields(const Workload& workload) {
   const traffic::FullLoad& full = *workload.full;
-  return Json::object({{"full_length", workload.plan.requests},
-                       {"typical", full.typical},
-                       {"worst", full.worst},
-                       {"too_long_share", full.too_long_share},
-                       {"preemptions_per_request", full.preempted_share},
-                       {"requests_per_second", full.rate}});
+  Json fields = Json::object({{"full_length", workload.plan.requests},
+                              {"typical", full.typical},
+                              {"worst", full.worst},
+                              {"too_long_share", full.admission.turned_away_share},
+                              {"preemptions_per_request", full.preempted_share},
+                              {"requests_per_second", workload.full_speed ? Json(full.rate) : Json()}});
+  if (workload.full_speed) set_next_token(fields, workload.full_speed->next_token);
+  return fields;
 }
 
 Json rate_fields(const Workload& workload) {
-  const traffic::RateLoad& load = *workload.at_rate;
-  return Json::object({{"keeps_up", !workload.is_overloaded()},
-                       {"typical", load.typical},
-                       {"peak", load.peak},
-                       {"first_token_median_seconds", load.first_token_median},
-                       {"first_token_p99_seconds", load.first_token_p99},
-                       {"preemptions_per_request", load.preempted_share},
-                       {"kv_pool_bytes_needed", load.needed}});
+  const AtRate& at_rate = *workload.at_rate;
+  const traffic::RateLoad& load = at_rate.load;
+  Json fields = Json::object({{"keeps_up", !workload.is_overloaded()},
+                              {"typical", scaled(1, load.running)},
+                              {"peak", load.peak},
+                              {"first_token_median_seconds", load.first_token_median},
+                              {"first_token_low_seconds", at_rate.speed.first_token.low},
+                              {"first_token_high_seconds", at_rate.speed.first_token.high},
+                              {"first_token_p99_seconds", load.first_token_p99},
+                              {"preemptions_per_request", load.preempted_share},
+                              {"kv_pool_bytes_needed", at_rate.needed}});
+  set_next_token(fields, at_rate.speed.next_token);
+  return fields;
 }
 
 // A row is named by the first of these that it has.
@@ -82,6 +101,8 @@ Json workload_data(const Workload& workload) {
   return Json::object({
       {"model", workload.deployment.model().name},
       {"source", kSources[static_cast<std::size_t>(workload.source.kind)]},
+      {"verdict", name_of(workload.verdict)},
+      {"replayed", workload.figures_for_link.empty() ? Json() : Json(workload.figures_for_link)},
       {"requests", summary.requests},
       {"input_tokens", summary.input_tokens},
       {"output_tokens", summary.output_tokens},
@@ -109,7 +130,8 @@ std::string workload_csv(JsonView data) {
   std::string csv;
   append_csv_row(csv, {"section", "row", "measure", "value"});
   for (const auto& [key, value] : data.members()) {
-    if (value && !value.is_object() && !value.is_array()) append_csv_row(csv, {"workload", "", key, plain_text(value)});
+    if (value && !value.is_object() && !value.is_array() && key != "replayed")
+      append_csv_row(csv, {"workload", "", key, plain_text(value)});
   }
   for (const auto& [section, value] : data.members()) {
     for (const JsonView row : value.is_array() ? value.items() : std::vector{value}) {

@@ -1,8 +1,11 @@
 // Prefix hit rate against cache size, and the tiers on that curve.
 #include <algorithm>
+#include <limits>
 
 #include "report/chart.hpp"
+#include "report/speed.hpp"
 #include "report/workload.hpp"
+#include "traffic/reuse.hpp"
 
 namespace kvcalc {
 namespace {
@@ -34,8 +37,8 @@ Json curve_block(const Workload& workload) {
 
 Json tiers_block(const Workload& workload) {
   const bool offloads = workload.tiers.back().reload_seconds.has_value();
-  Table table("tiers", "Prefix cache");
-  table.column("Tier", false).column("Size").column("Hit rate");
+  Table table("tiers", "Prefix cache: prompt tokens that need no computing");
+  table.column("Kept in", false).column("Size").column("Hit rate");
   if (offloads) table.column("Reload", true, "at least");
   for (const CacheTier& tier : workload.tiers) {
     table.row().cell(tier.name);
@@ -43,37 +46,45 @@ Json tiers_block(const Workload& workload) {
         .set("detail", cat(tier.tokens, " tokens"));
     table.cell(hit_percent(tier.hit_rate));
     if (!offloads) continue;
-    Json& cell = table.cell(tier.reload_seconds ? format_seconds(*tier.reload_seconds) : "none");
+    Json& cell = table.cell(tier.reload_seconds ? about_seconds(*tier.reload_seconds) : "none");
     if (tier.reload_seconds && workload.recompute_seconds) {
-      cell.set("detail", cat("against ", format_seconds(*workload.recompute_seconds), " to recompute"));
+      cell.set("detail", cat("against ", about_seconds(*workload.recompute_seconds), " to recompute"));
     }
   }
   const traffic::Summary& summary = workload.source.summary;
   if (offloads) {
-    return std::move(table).finish(cat("Each tier keeps a copy of those above it. Times are for a prompt of ",
+    return std::move(table).finish(cat("Each level also keeps a copy of those above it. Times are for a prompt of ",
                                        plural(summary.mean_input(), "token"), "."));
   }
-  const bool could_gain =
-      !summary.lru.rates.empty() && summary.lru.rates.front() > workload.tiers.back().hit_rate + 0.01;
+  constexpr double kWorthSaying = 0.01;
+  const double most = traffic::cached_share(summary, std::numeric_limits<double>::max(), 0);
+  const bool could_gain = most > workload.tiers.back().hit_rate + kWorthSaying;
   return std::move(table).finish(
-      could_gain ? cat("A CPU or SSD cache could raise it to ", hit_percent(summary.lru.rates.front()), ".") : "");
+      could_gain ? cat("A CPU or SSD cache could raise the hit rate to ", hit_percent(most), ".") : "");
 }
 
 Json sizes_block(const Workload& workload) {
   Table table("hit-rates", "Hit rate by cache size");
-  table.column("Tokens").column("Size").column("LRU").column("FIFO").column("Optimal");
+  const bool has_policies = !workload.source.summary.fifo.rates.empty();
+  table.column("Tokens").column("Size").column(has_policies ? "LRU" : "Hit rate");
+  if (has_policies) table.column("FIFO").column("Optimal");
   for (const CacheSizeHits& hits : workload.hits) {
     table.row().cell(format_tokens(hits.tokens));
     table.cell(format_size(workload.bytes_per_cached_token * hits.tokens, workload.deployment.scenario.view.units));
-    for (const double rate : {hits.lru, hits.fifo, hits.optimal}) table.cell(hit_percent(rate));
+    table.cell(hit_percent(hits.lru));
+    if (!has_policies) continue;
+    for (const double rate : {hits.fifo, hits.optimal}) table.cell(hit_percent(rate));
   }
-  return std::move(table).finish("The optimal policy knows the future; no real one does better.");
+  if (!has_policies) return std::move(table).finish();
+  return std::move(table).finish(
+      "When the cache is full, LRU drops what was used longest ago, and FIFO what came first. Optimal knows the "
+      "future, so no real policy does better.");
 }
 
 }  // namespace
 
 void add_prefix_blocks(Report& report, const Workload& workload) {
-  if (!workload.source.summary.lru.rates.empty()) report.add(curve_block(workload));
+  if (workload.shares_prefixes() && !workload.source.summary.lru.rates.empty()) report.add(curve_block(workload));
   if (!workload.tiers.empty()) report.add(tiers_block(workload));
   if (workload.hits.empty()) return;
   if (workload.deployment.scenario.traffic.cache_tokens.empty()) {

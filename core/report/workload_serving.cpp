@@ -1,4 +1,7 @@
-// Requests at once, under full load and at the arrival rate.
+// Concurrent requests and their speed, under full load and at the arrival rate.
+#include <cmath>
+
+#include "report/speed.hpp"
 #include "report/workload.hpp"
 
 namespace kvcalc {
@@ -9,79 +12,110 @@ std::string size_of(const Workload& workload, double bytes) {
 }
 
 std::string unused(double waste) {
-  return cat(decimal(waste * 100, waste < 0.1 || waste > 0.99 ? 1 : 0), "% of it unused");
+  return cat(decimal(waste * 100, waste < 0.1 || waste > 0.99 ? 1 : 0), "% of that memory stays empty");
 }
 
 Json held_block(const Workload& workload) {
   const traffic::FullLoad& full = *workload.full;
-  const bool reserves = workload.server.reserves_output;
   const Waste& waste = workload.waste;
-  Bars bars("held", "Requests held at once");
+  Bars bars("held", "Concurrency: requests that fit at once");
   const auto row = [&](std::string_view label, Count count, std::string_view tone, std::string_view detail) {
     bars.row(label, cat(count), detail).segment(tone, count.real());
   };
-  row("Typical", full.typical, "cache",
+  row("Typically", full.typical, "cache",
       full.at_engine_limit ? "the engine's limit on running requests; memory would hold more"
-      : reserves           ? cat("each reserves its final length, ", unused(waste.final_length))
-                           : cat("each takes pages as it grows, ", unused(waste.paging)));
-  row("Worst", full.worst, "cache", "the fewest that ever left the next one no room");
-  row("Full length", workload.plan.requests, "weights",
-      cat("each reserves ", workload.full_length, " tokens, ", unused(waste.full_length)));
+      : workload.server.reserves_output
+          ? cat("each reserves KV cache for its whole output; ", unused(waste.final_length))
+          : "each takes KV cache as it grows");
+  row("At worst", full.worst, "cache", "when long requests came together");
+  row("All at full length", workload.plan.requests, "weights",
+      cat("if each reserved ", workload.full_length, " tokens; ", unused(waste.full_length)));
   return std::move(bars).finish();
 }
 
-Json rate_block(const Workload& workload) {
-  const traffic::RateLoad& load = *workload.at_rate;
-  const auto pool = static_cast<double>(workload.server.pool_bytes);
-  const bool overloaded = workload.is_overloaded();
-  const Count pools = workload.deployment.scenario.layout.pools();
-  Table table("rate", cat("At ", rounded(load.rate), load.rate == 1 ? " request" : " requests", " a second"));
-  table.row().cell("Keeps up");
-  table
-      .cell(overloaded                ? "No: the queue keeps growing"
-            : workload.lacks_memory() ? "Yes, with waits for memory"
-                                      : "Yes")
-      .set("mark", overloaded                ? "short"
-                   : workload.lacks_memory() ? "tight"
-                                             : "fits")
-      .set("detail",
-           workload.full->rate ? cat("about ", rounded(*workload.full->rate), " a second under full load") : "");
-  table.pair("Cache needed", load.needed ? size_of(workload, load.needed->real()) : "No amount would do",
-             load.needed ? cat("at the peak; the pool is ", size_of(workload, pool),
-                               workload.deployment.scenario.layout.devices() > 1 ? " a device" : "")
-                         : "the devices are too slow for this rate");
-  table.pair(
-      "Running at once", cat(load.typical),
-      pools == 1 ? cat(load.peak, " at the peak") : cat("up to ", load.peak / pools, " in one of ", pools, " pools"));
-  if (!overloaded) {
-    table.pair("First token, with queueing", format_seconds(load.first_token_median),
-               cat("99% within ", format_seconds(load.first_token_p99)));
-  }
-  if (load.preempted_share > 0)
-    table.pair("Pre-emptions", rounded(load.preempted_share * 100), "for each 100 requests");
-  return std::move(table).finish(cat("An estimate, with the devices at ",
-                                     percent(workload.deployment.scenario.traffic.efficiency),
-                                     " of their peak speed."));
+void add_full_rate(Table& table, const Workload& workload) {
+  const speed::Range& next_token = workload.full_speed->next_token;
+  table.pair("Most it can serve", cat(about(workload.full->rate), " requests/s"),
+             cat(about(workload.full_rate_at(next_token.high)), " to ", about(workload.full_rate_at(next_token.low))));
 }
 
-// What the estimate of queueing lacks, and a way to supply it.
+void add_user_speed(Table& table, const speed::Estimate& estimate) {
+  table.pair("Speed for each user", tokens_per_second_text(estimate), tokens_per_second_range(estimate));
+}
+
+std::string_view keeps_up_words(Coping coping) {
+  switch (coping) {
+    case Coping::kKeepsUp:
+      return "Yes";
+    case Coping::kNearLimit:
+      return "Probably: it is near its limit";
+    case Coping::kWaitsForMemory:
+      return "Yes, with waits for memory";
+    case Coping::kOverloaded:
+      break;
+  }
+  return "No: the queue keeps growing";
+}
+
+void add_cache_needed(Table& table, const Workload& workload) {
+  const std::optional<Bytes>& needed = workload.at_rate->needed;
+  if (!needed) {
+    table.pair("KV cache needed", "More would not help",
+               workload.full->at_engine_limit ? "the engine's limit on running requests binds"
+                                              : "the devices are too slow for this rate");
+    return;
+  }
+  table.pair("KV cache needed", size_of(workload, needed->real()),
+             cat("at the busiest moment; ",
+                 workload.deployment.scenario.layout.devices() > 1 ? "each device has " : "there is ",
+                 size_of(workload, static_cast<double>(workload.server.pool_bytes))));
+}
+
+Json rate_block(const Workload& workload) {
+  const AtRate& at_rate = *workload.at_rate;
+  const traffic::RateLoad& load = at_rate.load;
+  Table table("rate", cat("At ", rounded(workload.rate), workload.rate == 1 ? " request" : " requests", " a second"));
+  table.row().cell("Keeps up");
+  Json& keeps_up = table.cell(keeps_up_words(at_rate.coping));
+  if (at_rate.coping == Coping::kKeepsUp) keeps_up.set("mark", "fits");
+  if (workload.is_overloaded()) keeps_up.set("mark", "short");
+  add_full_rate(table, workload);
+  add_user_speed(table, at_rate.speed);
+  if (!workload.is_overloaded()) {
+    table.pair("Time to first token (TTFT)", first_token_text(at_rate.speed),
+               cat("the median, queueing included; ", first_token_range(at_rate.speed)));
+    table.pair("TTFT of the slowest 1%", cat("over ", about_seconds(load.first_token_p99)));
+  }
+  table.pair("Requests running", load.running < 1 ? about(load.running) : cat(scaled(1, load.running)),
+             cat("on average; ", load.peak, " at the busiest moment"));
+  add_cache_needed(table, workload);
+  if (load.preempted_share > 0) {
+    table.pair("Pre-emptions", cat(about(load.preempted_share * 100), " in 100 requests"),
+               "stopped for lack of memory, and computed again");
+  }
+  return std::move(table).finish(speed_basis(*workload.pace, at_rate.speed));
+}
+
+Json full_load_block(const Workload& workload) {
+  Table table("rate", "Under full load");
+  add_full_rate(table, workload);
+  add_user_speed(table, *workload.full_speed);
+  return std::move(table).finish(cat(speed_basis(*workload.pace, *workload.full_speed),
+                                     " Set a rate to see the time to first token and the KV cache that it needs."));
+}
+
+// What the estimate of speed lacks, and a way to supply it.
 void ask_for_speed(Report& report, const Workload& workload) {
   const Device& device = workload.deployment.scenario.device;
-  if (workload.has_pace) {
-    if (workload.full->rate) {
-      report.note("info", cat("Under full load it serves about ", rounded(*workload.full->rate),
-                              " requests a second, at ", percent(workload.deployment.scenario.traffic.efficiency),
-                              " of peak speed. Set a rate to see its queueing and the memory that it needs."));
-    }
-  } else if (device.id.empty() && device.bandwidth == 0) {
+  if (device.id.empty() && device.bandwidth == 0) {
     Json actions = Json::array();
     for (const char* id : {"h100-sxm", "a100-80", "l40s"}) {
       const Device* offered = find_device(id);
       if (offered != nullptr) actions.push(action(offered->name, "", Settings().set("device", id).set("memory", "")));
     }
-    report.add(actions_block("device", "Queueing, latency and cost need a device's speed", std::move(actions)));
+    report.add(actions_block("device", "Choose a device to see speed, queueing and cost", std::move(actions)));
   } else {
-    report.note("info", cat("Queueing and cost are left out: ",
+    report.note("info", cat("Speed, queueing and cost are left out: ",
                             workload.deployment.model().weights.tensors.empty()
                                 ? "the model's arithmetic cannot be counted."
                                 : "the device's speed is not known. Set bandwidth and tflops."));
@@ -91,34 +125,31 @@ void ask_for_speed(Report& report, const Workload& workload) {
 Json working_block(const Workload& workload) {
   const traffic::Server& server = workload.server;
   const traffic::MeanBytes& mean = workload.mean_bytes;
-  Working working{workload.deployment.scenario.view.units};
-  if (!workload.deployment.plan(workload.full_length, &working)) return steps_block(working);
-  working.add(cat("Averaged over its output, a running request has ",
-                  rounded(workload.source.summary.mean_resident_tokens), " tokens, which take ",
-                  size_of(workload, mean.used), " on a device, or ", size_of(workload, mean.paged), " in pages of ",
-                  plural(server.page_tokens, "token")));
-  working.add(cat("Reserving each request's final length would take ", size_of(workload, mean.reserved), ", ",
+  Working working = workload.working;
+  working.add(cat("Averaged over its output, a running request takes ", size_of(workload, mean.used),
+                  " on a device, or ", size_of(workload, mean.paged), " in pages of ",
+                  plural(server.page_tokens, "token"), "; ", unused(workload.waste.paging)));
+  working.add(cat("Reserving each request's final length would take ", size_of(workload, mean.reserved), "; ",
                   unused(workload.waste.final_length)));
-  working.add(cat("Replayed through a pool of ", size_of(workload, static_cast<double>(server.pool_bytes)),
-                  " with a queue that never empties",
-                  workload.shares_prefixes && !workload.tiers.empty() ? " and shared prefixes held once" : "", ": ",
-                  workload.full->typical, " run in the median step, with ",
-                  rounded(workload.full->preempted_share * 100), " pre-emptions for each 100 requests"));
+  working.add(cat("Replayed through ", size_of(workload, static_cast<double>(server.pool_bytes)),
+                  " of KV cache with a queue that never empties",
+                  workload.shares_prefixes() ? " and shared prefixes held once" : "", ": ", workload.full->typical,
+                  " run in the median step, with ", rounded(workload.full->preempted_share * 100),
+                  " pre-emptions in 100 requests"));
   return steps_block(working);
 }
 
 }  // namespace
 
 void add_serving_blocks(Report& report, const Workload& workload) {
-  if (!workload.full) return;
-  if (workload.full->typical > 0) {
+  if (workload.serves_any()) {
     report.add(held_block(workload));
-    if (workload.at_rate) {
-      report.add(rate_block(workload));
+    if (workload.pace) {
+      report.add(workload.at_rate ? rate_block(workload) : full_load_block(workload));
     } else {
       ask_for_speed(report, workload);
     }
-  } else if (workload.plan.pool < Bytes()) {
+  } else if (workload.full && workload.plan.pool < Bytes()) {
     report.note(
         "warning",
         cat("Each device is ", size_of(workload, -workload.plan.pool.real()),

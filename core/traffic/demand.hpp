@@ -18,7 +18,8 @@ struct Demand {
   Count shared_prefix;              // held once for all requests
   Summary summary;
 
-  // Of the prompts' tokens, with prefix caching on. With no rate, no session waits long enough to lose its history.
+  // Of the prompts' tokens, with prefix caching on. `cache_tokens` is what running requests leave free. With no
+  // rate, no session waits long enough to lose its history.
   [[nodiscard]] double cached_share(double cache_tokens = std::numeric_limits<double>::max()) const;
 };
 

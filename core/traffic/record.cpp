@@ -86,12 +86,6 @@ std::optional<double> read_grouped(std::string_view text, std::string_view mark)
   }
 }
 
-std::uint32_t fingerprint(std::string_view id) {
-  std::uint64_t hash = 0xCBF29CE484222325U;
-  for (const char letter : id) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001B3U;
-  return static_cast<std::uint32_t>(hash ^ (hash >> 32U));
-}
-
 bool is_between_ids(char letter) {
   return letter == ',' || is_blank(letter) || letter == '"' || letter == '\'' || letter == ';';
 }
@@ -150,6 +144,12 @@ Result<std::uint32_t> read_count(const Cell& cell, bool commas_group) {
   }
   if (*value > kMaxRequestTokens) return refuse_cell(cell, cat("The limit is ", Count(kMaxRequestTokens), "."));
   return static_cast<std::uint32_t>(*value);
+}
+
+std::uint32_t fingerprint(std::string_view text) {
+  std::uint64_t hash = 0xCBF29CE484222325U;
+  for (const char letter : text) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001B3U;
+  return static_cast<std::uint32_t>(hash ^ (hash >> 32U));
 }
 
 Result<> read_ids(const Cell& cell, std::vector<std::uint32_t>& ids) {

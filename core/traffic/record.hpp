@@ -60,6 +60,7 @@ Refusal refuse_cell(const Cell& cell, std::string_view problem);
 
 std::optional<double> read_decimal(std::string_view text);  // 12, 0.5, 1.2E+03
 Result<std::uint32_t> read_count(const Cell& cell, bool commas_group);
+std::uint32_t fingerprint(std::string_view text);
 // Whole numbers below 2³² stand for themselves; any other id is hashed to 32 bits.
 Result<> read_ids(const Cell& cell, std::vector<std::uint32_t>& ids);
 

@@ -89,9 +89,6 @@ struct Running {
   std::int64_t page_step = 0;   // one of the steps in which it starts a page
   std::int64_t page_bytes = 0;  // what it takes then
   std::int64_t event_step = 0;  // after which it finishes, or a window of its is full
-  // Means over its output: held constant, they make all steps between two events equally long.
-  double cache_read = 0;
-  double flops = 0;
 };
 
 struct Waiting {
@@ -112,10 +109,14 @@ void add_at(std::vector<double>& histogram, std::size_t index, double weight) {
 
 class Replayer {
  public:
-  Replayer(std::span<const Request> requests, const PrefixTree& prefixes, const Server& server, const Pace& pace)
-      : requests_(requests), server_(server), pace_(pace), prefixes_(prefixes), cycle_(server.page_tokens) {
+  Replayer(std::span<const Request> requests, const PrefixTree& prefixes, const Server& server,
+           const StepSeconds& step_seconds)
+      : requests_(requests),
+        server_(server),
+        step_seconds_(step_seconds),
+        prefixes_(prefixes),
+        cycle_(server.page_tokens) {
     result_.first_token_seconds.reserve(requests.size());
-    pass_over_too_long();
   }
 
   Replay run() && {
@@ -129,7 +130,8 @@ class Replayer {
   struct Admitted {
     std::uint32_t requests = 0;
     std::int64_t tokens = 0;
-    double flops = 0;
+    double depth = 0;    // the positions of those tokens, added up
+    double context = 0;  // their part of `context_`
     bool no_room = false;
   };
 
@@ -144,17 +146,14 @@ class Replayer {
   [[nodiscard]] bool has_waiting() const { return !preempted_.empty() || next_ < requests_.size(); }
   [[nodiscard]] Waiting front() const { return preempted_.empty() ? Waiting{next_, 0} : preempted_.back(); }
   static std::int64_t final_length(const Request& request) { return request.input + steps_of(request); }
+  // Over its output. Held constant, it makes all steps between two events equally long.
+  static double mean_length(const Request& request) {
+    return request.input + (static_cast<double>(steps_of(request)) / 2);
+  }
 
   [[nodiscard]] std::int64_t own_bytes(const Request& request, std::int64_t length) const {
     return server_.paged_bytes(server_.reserves_output ? final_length(request) : length) -
            server_.shared_bytes(prefixes_.held_tokens(request));
-  }
-
-  void pass_over_too_long() {
-    while (next_ < requests_.size() && !server_.can_hold(requests_[next_])) {
-      ++result_.too_long;
-      ++next_;
-    }
   }
 
   Admitted admit() {
@@ -171,12 +170,12 @@ class Replayer {
       used_ += bytes;
       start(index, known + 1);
       ++admitted.requests;
-      admitted.tokens += known - request.cached;
-      admitted.flops += pace_.flops.sum(request.cached, known);
+      admitted.tokens += std::max<std::int64_t>(known - request.cached, 1);  // the last token is always computed
+      admitted.depth += static_cast<double>(known - request.cached) * static_cast<double>(known + request.cached) / 2;
+      admitted.context += mean_length(request);
       if (preempted_.empty()) {
         first_tokens_due_.push_back(request.arrival);
         ++next_;
-        pass_over_too_long();
       } else {
         preempted_.pop_back();
       }
@@ -186,15 +185,9 @@ class Replayer {
 
   void start(std::uint32_t index, std::int64_t length) {
     const Request& request = requests_[index];
-    const auto mean = [&](const Growth& growth) {
-      return std::floor(growth.sum(request.input, final_length(request)) / static_cast<double>(steps_of(request)));
-    };
     const Running running{.offset = length - step_,
-                          .page_step = step_ + server_.page_tokens - ((length - 1) % server_.page_tokens),
-                          .cache_read = mean(pace_.cache_bytes),
-                          .flops = mean(pace_.flops)};
-    cache_read_ += running.cache_read;
-    flops_ += running.flops;
+                          .page_step = step_ + server_.page_tokens - ((length - 1) % server_.page_tokens)};
+    context_ += mean_length(request);
     prefixes_.hold(request);
     plan_growth(running_.emplace_hint(running_.end(), index, running));
   }
@@ -222,8 +215,7 @@ class Replayer {
     prefixes_.release(requests_[index]);
     used_ -= own_bytes(requests_[index], running.offset + step_);
     cycle_.add(running.page_step, -running.page_bytes);
-    cache_read_ -= running.cache_read;
-    flops_ -= running.flops;
+    context_ -= mean_length(requests_[index]);
     running_.erase(position);
   }
 
@@ -237,8 +229,12 @@ class Replayer {
   // Runs this step and all that follow it unchanged, and leaves `step_` at the last of them.
   void run_steps(const Admitted& admitted) {
     const auto batch = static_cast<std::uint32_t>(running_.size());
-    const double seconds =
-        pace_.step_seconds(batch, static_cast<double>(batch + admitted.tokens), cache_read_, flops_ + admitted.flops);
+    const double decoding = batch - admitted.requests;
+    const auto prompt_tokens = static_cast<double>(admitted.tokens);
+    const double seconds = step_seconds_({.decoding = decoding,
+                                          .context = context_ - admitted.context,
+                                          .prompt_tokens = prompt_tokens,
+                                          .prompt_depth = admitted.depth / std::max(prompt_tokens, 1.0)});
     auto wanted = static_cast<double>(admitted.requests > 0 ? 0 : events_.top().step - step_);
     if (wanted > 0 && has_waiting() && !admitted.no_room) {
       wanted = std::min(wanted, std::ceil((requests_[next_].arrival - now_) / seconds) - 1);
@@ -250,6 +246,8 @@ class Replayer {
     const auto steps = static_cast<double>(more.steps + 1);
     now_ += steps * seconds;
     output_tokens_ += steps * batch;
+    result_.decoded_tokens += steps * decoding;
+    result_.decode_seconds += steps * decoding * seconds;
     result_.peak_bytes = std::max(result_.peak_bytes, used_);
     add_at(result_.seconds_by_batch, batch, steps * seconds);
     for (const double arrival : first_tokens_due_) {
@@ -277,7 +275,7 @@ class Replayer {
 
   std::span<const Request> requests_;
   const Server& server_;
-  const Pace& pace_;
+  const StepSeconds& step_seconds_;
   HeldPrefixes prefixes_;
   PageCycle cycle_;
   std::map<std::uint32_t, Running> running_;  // by index, which is also the order of admission
@@ -288,8 +286,7 @@ class Replayer {
   std::int64_t step_ = 0;
   std::int64_t used_ = 0;  // during that step
   double now_ = 0;
-  double cache_read_ = 0;
-  double flops_ = 0;
+  double context_ = 0;  // the mean lengths of the running requests, added up
   double output_tokens_ = 0;
   Replay result_;
 };
@@ -309,8 +306,9 @@ std::int64_t Server::shared_bytes(std::int64_t tokens) const {
   return endless == cache_bytes.ramps.end() ? 0 : page_bytes(*endless, page_tokens) * (tokens / page_tokens);
 }
 
-Replay replay(std::span<const Request> requests, const PrefixTree& prefixes, const Server& server, const Pace& pace) {
-  return Replayer(requests, prefixes, server, pace).run();
+Replay replay(std::span<const Request> requests, const PrefixTree& prefixes, const Server& server,
+              const StepSeconds& step_seconds) {
+  return Replayer(requests, prefixes, server, step_seconds).run();
 }
 
 }  // namespace kvcalc::traffic

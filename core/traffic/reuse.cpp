@@ -15,6 +15,7 @@ double history_kept(const Summary& summary, double cache_tokens, double rate) {
   const double length = (summary.mean_input() + summary.mean_output() - summary.shared_prefix).real();
   const double room = (cache_tokens - summary.shared_prefix.real()) / std::max(length, 1.0);
   if (sessions.turns <= 1 || room < 1) return 0;
+  if (rate * sessions.gap_seconds == 0) return 1;
   const double last_turns = 2 / (sessions.turns.real() + 1);  // their share of the tokens, as the longest
   // With gaps of exponential length, a share `kept` of them is shorter than -gap × ln(1 - kept).
   return largest_that_holds(0, 1, [&](double kept) {

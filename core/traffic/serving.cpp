@@ -2,7 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
+
+#include "traffic/bisect.hpp"
+#include "traffic/deployed.hpp"
+#include "traffic/load.hpp"
+#include "traffic/reuse.hpp"
 
 namespace kvcalc::traffic {
 namespace {
@@ -12,61 +18,7 @@ constexpr double kTurnovers = 20;
 constexpr double kFewestDrawn = 20'000;
 constexpr double kMostDrawn = 400'000;
 constexpr double kMostDealt = 160'000;  // drawn so that one pool's share can be taken from them in turn
-
-// The requests of one replay, with what the prefix cache spares each.
-class Load {
- public:
-  // From the trace itself. Each constructor keeps every `stride`th request.
-  Load(const Serving& serving, const LoadedTrace& loaded, std::size_t stride)
-      : requests(loaded.trace.requests), prefixes_(&loaded.trace.prefixes) {
-    const std::uint32_t block = prefixes_->block_tokens;
-    const auto slots = static_cast<std::uint64_t>(serving.cache_tokens / block);
-    for (const Reuse& reuse : loaded.reuses) requests[reuse.to].cached += lru_hit_tokens(reuse, block, slots);
-    deal(stride, serving.shares_prefixes);
-  }
-
-  // Drawn from the summary.
-  Load(const Serving& serving, double count, std::size_t stride) {
-    const Summary& summary = serving.source.summary;
-    const auto dealt = static_cast<double>(stride);
-    Trace drawn = draw_trace(summary, static_cast<std::uint32_t>(std::clamp(count * dealt, 1.0, kMostDrawn)),
-                             dealt / serving.pools.real());
-    requests = std::move(drawn.requests);
-    drawn_prefixes_ = std::move(drawn.prefixes);
-    const double hit_rate = summary.hit_rate(summary.lru, serving.cache_tokens);
-    for (Request& request : requests) {
-      const double cached = summary.lru.rates.empty() ? summary.shared_prefix.real() : hit_rate * request.input;
-      request.cached = static_cast<std::uint32_t>(cached);
-    }
-    deal(stride, serving.shares_prefixes);
-  }
-
-  [[nodiscard]] Replay run(const Server& server, const Pace& pace) const {
-    return replay(requests, prefixes_ != nullptr ? *prefixes_ : drawn_prefixes_, server, pace);
-  }
-
-  std::vector<Request> requests;
-  double span = 0;  // from the first arrival to the last, before they were dealt
-
- private:
-  void deal(std::size_t stride, bool with_prefixes) {
-    span = requests.back().arrival;
-    std::size_t kept = 0;
-    for (std::size_t index = 0; index < requests.size(); index += stride) {
-      const Request& request = requests[index];
-      requests[kept++] = with_prefixes ? request : Request{request.arrival, request.input, request.output};
-    }
-    requests.resize(kept);
-  }
-
-  const PrefixTree* prefixes_ = nullptr;
-  PrefixTree drawn_prefixes_;
-};
-
-double likely_held(const Serving& serving) {
-  return std::min<double>(estimate_held(serving.source.summary, serving.server, serving.shares_prefixes),
-                          serving.server.max_running);
-}
+constexpr int kSessionRounds = 6;
 
 Count median_index(const std::vector<double>& weights) {
   double left = std::accumulate(weights.begin(), weights.end(), 0.0) / 2;
@@ -87,29 +39,88 @@ double preempted_share(const Replay& served) {
          std::max(1.0, static_cast<double>(served.first_token_seconds.size()));
 }
 
-// The work that no size of batch makes cheaper.
-double least_seconds(std::span<const Request> requests, const Pace& pace) {
-  double flops = 0;
-  double bytes = 0;
-  for (const Request& request : requests) {
-    const std::int64_t last = request.input + steps_of(request);
-    flops += pace.flops.sum(request.cached, last);
-    bytes += pace.cache_bytes.sum(request.input, last);
+double next_token_seconds(const Replay& served) { return served.decode_seconds / std::max(served.decoded_tokens, 1.0); }
+
+// As if the server had long been full: the first requests are part of the way through their outputs. Started together,
+// requests of one length would grow and end together, in waves that no real arrivals make.
+void start_under_way(std::span<Request> requests, double held) {
+  double progress = 0;
+  for (Request& request : requests.first(static_cast<std::size_t>(held))) {
+    progress = std::fmod(progress + std::numbers::phi, 1.0);  // spreads any number of them evenly
+    const auto done = static_cast<std::uint32_t>(progress * request.output);
+    request.output -= done;
+    request.cached = request.input += done;
   }
-  return std::max(flops / pace.flops_per_second, bytes / pace.stages / pace.bytes_per_second);
+}
+
+FullLoad saturate(const Serving& serving, double history_kept) {
+  const double wanted = std::min(kTurnovers * serving.likely_held(), kMostDrawn);
+  const LoadedTrace* loaded = serving.source.loaded;
+  Load load = loaded != nullptr && loaded->summary.requests.real() >= wanted
+                  ? Load(serving, *loaded)
+                  : Load(serving, std::max(wanted, kFewestDrawn), 1, history_kept);
+  FullLoad full{.admission = load.admit(serving.server)};
+  if (load.requests.empty()) return full;
+  const auto count = static_cast<double>(load.requests.size());
+  double steps_of_all = 0;
+  for (Request& request : load.requests) {
+    request.arrival = 0;
+    steps_of_all += static_cast<double>(steps_of(request));
+  }
+  start_under_way(load.requests, std::min(serving.likely_held(), count / kTurnovers));
+
+  Server eager = serving.server;
+  eager.step_tokens = kEndless;  // short outputs could otherwise end as fast as prompts come in, and never fill it
+  // What is held does not depend on how long a step takes.
+  const auto steady = [](const speed::Batch& /*batch*/) { return 1.0; };
+  const Replay served = load.run(eager, serving.pace != nullptr ? step_seconds_of(*serving.pace) : StepSeconds(steady));
+  full.preempted_share = preempted_share(served);
+  if (serving.pace != nullptr) full.next_token_seconds = next_token_seconds(served);
+
+  const std::vector<double>& steps = served.full_steps_by_batch;
+  if (steps.empty()) {  // more fit than were replayed
+    full.typical = scaled(serving.pools, std::floor(std::max(serving.likely_held(), 1.0)));
+    full.worst = std::min(full.typical, count_of(load.requests) * serving.pools);
+    if (serving.pace != nullptr) full.rate = speed::most_requests_per_second(*serving.pace, full.admission.served);
+    return full;
+  }
+  full.at_engine_limit = median_index(steps) == serving.server.max_running;
+  full.typical = median_index(steps) * serving.pools;
+  full.worst =
+      Count(std::ranges::find_if(steps, [](double times) { return times > 0; }) - steps.begin()) * serving.pools;
+  if (serving.pace != nullptr) {
+    full.rate = served.full_output_tokens / (steps_of_all / count) / served.full_seconds * serving.pools.real();
+  }
+  return full;
+}
+
+// The most of these arrivals, in order, that fall within any so many seconds.
+Count most_within(std::span<const double> arrivals, double seconds) {
+  std::size_t most = 0;
+  for (std::size_t first = 0, last = 0; last < arrivals.size(); ++last) {
+    while (arrivals[last] - arrivals[first] > seconds) ++first;
+    most = std::max(most, last + 1 - first);
+  }
+  return static_cast<std::int64_t>(most);
 }
 
 }  // namespace
 
 MeanBytes mean_bytes(const Summary& summary, const Server& server) {
+  const auto is_served = [&](const LengthClass& lengths) {
+    return server.can_hold({.input = lengths.input, .output = lengths.output});
+  };
+  const bool serves_any = std::ranges::any_of(summary.classes, is_served);
   MeanBytes sums;
   double steps = 0;
   const std::int64_t half_page = server.page_tokens / 2;
-  for (const auto& [requests, input, output, _] : summary.classes) {
-    const std::int64_t own_steps = steps_of({.output = output});
-    const std::int64_t last = input + own_steps;
-    sums.used += requests * server.cache_bytes.sum(input, last);
-    sums.paged += requests * server.cache_bytes.sum(input + half_page, last + half_page);
+  for (const LengthClass& lengths : summary.classes) {
+    if (serves_any && !is_served(lengths)) continue;
+    const double requests = lengths.requests;
+    const std::int64_t own_steps = steps_of({.output = lengths.output});
+    const std::int64_t last = lengths.input + own_steps;
+    sums.used += requests * server.cache_bytes.sum(lengths.input, last);
+    sums.paged += requests * server.cache_bytes.sum(lengths.input + half_page, last + half_page);
     sums.reserved += requests * static_cast<double>(own_steps) * server.cache_bytes.at(last + half_page);
     steps += requests * static_cast<double>(own_steps);
   }
@@ -123,74 +134,94 @@ double estimate_held(const Summary& summary, const Server& server, bool shares_p
   return std::max(static_cast<double>(server.pool_bytes) - shared, 0.0) / own;
 }
 
-FullLoad serve_full_load(const Serving& serving) {
-  const Summary& summary = serving.source.summary;
-  const double wanted = kTurnovers * likely_held(serving);
-  const bool is_long_enough =
-      serving.source.loaded != nullptr && summary.requests.real() >= std::min(wanted, kMostDrawn);
-  Load load =
-      is_long_enough ? Load(serving, *serving.source.loaded, 1) : Load(serving, std::max(wanted, kFewestDrawn), 1);
-  for (Request& request : load.requests) request.arrival = 0;
-  // What is held does not depend on how long a step takes.
-  const Pace steady{.dense_bytes = 1, .bytes_per_second = 1, .flops_per_second = 1};
-  Server eager = serving.server;
-  eager.step_tokens = kEndless;  // short outputs could otherwise end as fast as prompts come in, and never fill it
-  const Replay served = load.run(eager, serving.pace.value_or(steady));
+double Serving::likely_held() const {
+  return std::min<double>(estimate_held(source.summary, server, shares_prefixes), server.max_running);
+}
 
-  FullLoad full{.too_long_share = static_cast<double>(served.too_long) / static_cast<double>(load.requests.size()),
-                .preempted_share = preempted_share(served)};
-  const std::vector<double>& steps = served.full_steps_by_batch;
-  if (steps.empty()) {  // nothing fits, or more than were replayed
-    full.typical = served.first_token_seconds.empty() ? 0 : scaled(serving.pools, std::floor(likely_held(serving)));
-    full.worst = std::min(full.typical, count_of(served.first_token_seconds) * serving.pools);
-    return full;
+// Running requests leave less room for waiting sessions' history; those that lose it run for longer, and leave less
+// still.
+double Serving::running_tokens(double rate) const {
+  const Summary& summary = source.summary;
+  if (summary.sessions.turns <= 1 || pace == nullptr || rate == 0) return 0;
+  double tokens = 0;
+  for (int round = 0; round < kSessionRounds; ++round) {
+    const double cached = cached_share(summary, std::max(cache_tokens - tokens, summary.shared_prefix.real()), rate);
+    const auto steady =
+        speed::estimate_rate(*pace, {summary.mean_input().real(), summary.mean_output().real(), cached}, rate);
+    tokens = (steady ? steady->running : likely_held() * pools.real()) *
+             (summary.mean_resident_tokens - summary.shared_prefix.real());
   }
-  full.at_engine_limit = median_index(steps) == serving.server.max_running;
-  full.typical = median_index(steps) * serving.pools;
-  full.worst =
-      Count(std::ranges::find_if(steps, [](double count) { return count > 0; }) - steps.begin()) * serving.pools;
-  if (serving.pace) {
-    double outputs = 0;
-    for (const Request& request : load.requests) {
-      if (serving.server.can_hold(request)) outputs += static_cast<double>(steps_of(request));
-    }
-    const double mean_output = outputs / static_cast<double>(served.first_token_seconds.size());
-    full.rate = served.full_output_tokens / mean_output / served.full_seconds * serving.pools.real();
-  }
+  return tokens;
+}
+
+double Serving::history_kept(double rate) const {
+  return traffic::history_kept(source.summary, cache_tokens - running_tokens(rate), rate);
+}
+
+// The faster sessions come, the fewer keep their history, and the more each costs. Full load is where the two meet.
+FullLoad serve_full_load(const Serving& serving) {
+  const FullLoad best = saturate(serving, 1);
+  if (serving.source.summary.sessions.turns <= 1 || !serving.shares_prefixes || best.rate == 0) return best;
+  const double lost_seconds = 1 / saturate(serving, 0).rate;
+  const double served_share = 1 - best.admission.turned_away_share;
+  const auto kept_at = [&](double rate) { return serving.history_kept(rate / served_share); };
+  const double rate = largest_that_holds(
+      0, best.rate, [&](double tried) { return tried * std::lerp(lost_seconds, 1 / best.rate, kept_at(tried)) <= 1; });
+  FullLoad full = saturate(serving, kept_at(rate));
+  full.rate = std::max(rate, 1 / lost_seconds);
   return full;
 }
 
+// Requests are dealt to the pools in turn, and one pool stands for all.
 RateLoad serve_rate(const Serving& serving, double rate) {
-  const Source& source = serving.source;
+  const Summary& summary = serving.source.summary;
+  const LoadedTrace* loaded = serving.source.loaded;
   const double pools = serving.pools.real();
-  const double enough = std::max(kTurnovers * likely_held(serving), kFewestDrawn);
-  const bool is_timed = source.loaded != nullptr && source.loaded->trace.timing != Timing::kNone;
-  const double drawn =
-      source.summary.arrivals.empty() ? enough : std::min(source.summary.requests.real() / pools, enough);
-  // Requests are dealt to the pools in turn, and one pool stands for all.
-  Load load = is_timed ? Load(serving, *source.loaded, static_cast<std::size_t>(std::min(pools, 1e9)))
-                       : Load(serving, drawn, static_cast<std::size_t>(std::clamp(kMostDealt / drawn, 1.0, pools)));
-  const auto count = static_cast<double>(load.requests.size());
-  const double seconds = count * pools / rate;
-  const double stretch = load.span > 0 ? seconds / load.span : 0;
-  for (Request& request : load.requests) request.arrival *= stretch;
-
-  RateLoad result{.rate = rate};
-  Replay served = load.run(serving.server, *serving.pace);
-  if (served.full_steps_by_batch.empty() && served.preemptions == 0 && served.too_long == 0) {
-    result.needed = Bytes(served.peak_bytes);
-  } else {
-    Server roomy = serving.server;
-    roomy.pool_bytes = kUnlimitedPool;
-    result.needed = Bytes(load.run(roomy, *serving.pace).peak_bytes);
+  const bool is_timed = loaded != nullptr && loaded->trace.timing != Timing::kNone;
+  const double enough = std::max(kTurnovers * serving.likely_held(), kFewestDrawn);
+  const double in_pool = summary.arrivals.empty() ? enough : std::min(summary.requests.real() / pools, enough);
+  const double stride =
+      std::floor(is_timed ? std::min(pools, summary.requests.real()) : std::clamp(kMostDealt / in_pool, 1.0, pools));
+  Load load = is_timed
+                  ? Load(serving, *loaded)
+                  : Load(serving, std::min(in_pool * stride, kMostDrawn), stride / pools, serving.history_kept(rate));
+  // The load is that of `stride` pools.
+  load.set_rate(rate * stride / pools);
+  const double seconds = static_cast<double>(load.requests.size()) * pools / stride / rate;
+  const Admission admission = load.admit(serving.server);
+  if (load.requests.empty()) return {};
+  const auto admitted = static_cast<double>(load.requests.size());
+  std::vector<double> arrivals_at_all_pools;
+  if (pools > 1) {
+    for (const Request& request : load.requests) arrivals_at_all_pools.push_back(request.arrival * stride / pools);
   }
-  if (least_seconds(load.requests, *serving.pace) >= seconds) result.needed.reset();
-  result.typical = median_index(served.seconds_by_batch) * serving.pools;
-  result.peak = std::max<Count>(count_of(served.seconds_by_batch) - 1, 0) * serving.pools;
-  result.first_token_median = quantile(served.first_token_seconds, 0.5);
-  result.first_token_p99 = quantile(served.first_token_seconds, 0.99);
-  result.preempted_share = preempted_share(served);
-  return result;
+  load.deal(static_cast<std::size_t>(stride));
+
+  const StepSeconds step_seconds = step_seconds_of(*serving.pace);
+  Replay served = load.run(serving.server, step_seconds);
+  double busy_seconds = 0;
+  double running_seconds = 0;
+  for (std::size_t batch = 0; batch < served.seconds_by_batch.size(); ++batch) {
+    busy_seconds += served.seconds_by_batch[batch];
+    running_seconds += served.seconds_by_batch[batch] * static_cast<double>(batch);
+  }
+  const double request_seconds = running_seconds / static_cast<double>(load.requests.size());
+  const double running = request_seconds * admitted * pools / stride / std::max(seconds, busy_seconds);
+  // The pools do not all have their peaks at once.
+  const Count pool_peak = count_of(served.seconds_by_batch) - 1;
+  const Count together = std::max(most_within(arrivals_at_all_pools, request_seconds), scaled(1, std::ceil(running)));
+
+  Server roomy = serving.server;
+  roomy.pool_bytes = kUnlimitedPool;
+  const bool never_waited = served.full_steps_by_batch.empty() && served.preemptions == 0;
+  const double front = serving.pace->front_seconds(admission.served.prompt);
+  return {.running = running,
+          .peak = std::clamp(together, pool_peak, pool_peak * serving.pools),
+          .first_token_median = front + quantile(served.first_token_seconds, 0.5),
+          .first_token_p99 = front + quantile(served.first_token_seconds, 0.99),
+          .next_token_seconds = next_token_seconds(served),
+          .preempted_share = preempted_share(served),
+          .needed = Bytes(never_waited ? served.peak_bytes : load.run(roomy, step_seconds).peak_bytes)};
 }
 
 }  // namespace kvcalc::traffic

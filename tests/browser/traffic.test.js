@@ -22,9 +22,36 @@ test("a trace is answered from the worker, downloads, and links by its summary",
   assert.match(csv, /^workload,,input_tokens,300000$/m);
   assert.deepEqual(await violations(page), []);
 
-  await page.waitForURL(/rate=7/);
+  await page.waitForURL(({ hash }) => hash.includes("rate=7") && hash.includes("replayed="));
   const linked = await openSite(context, new URL(page.url()).hash);
+  await shows(linked, "These figures came with the link");
+  await linked.fill("[name=rate]", "8");
   await shows(linked, "The summary of a trace of 300 requests");
+});
+
+test("a dropped .json is a trace or a model, by what it holds", async (context) => {
+  const page = await openSite(context, VIEW);
+  await shows(page, "Azure conversations, 19,366 requests");
+  const drop = (name, content) =>
+    page.evaluate(
+      ([name, text]) => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([text], name));
+        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+      },
+      [name, JSON.stringify(content)],
+    );
+  await drop("usage.json", { data: Array(4).fill({ prompt_tokens: 100, completion_tokens: 20 }) });
+  await shows(page, "A trace of 4 requests");
+  const shape = {
+    hidden_size: 1024,
+    num_hidden_layers: 2,
+    num_attention_heads: 8,
+    intermediate_size: 2048,
+    vocab_size: 1000,
+  };
+  await drop("tiny.json", { model_type: "llama", _name_or_path: "tiny", ...shape });
+  await shows(page, /tiny.* on one NVIDIA H100/);
 });
 
 test("a bad row and a cancelled reading leave the workload as it was", async (context) => {

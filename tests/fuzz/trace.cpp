@@ -17,12 +17,12 @@ Result<Trace> read_in_pieces(std::string_view text, std::size_t piece) {
   return std::move(reader).finish();
 }
 
-void serve(const Trace& trace) {
-  const Growth cache{10, {{2}, {1, 100}}};
-  const Pace pace{
-      .dense_bytes = 1e3, .cache_bytes = cache, .flops = cache, .bytes_per_second = 1e6, .flops_per_second = 1e6};
-  const Replay served = replay(trace.requests, trace.prefixes, {.pool_bytes = 3000, .cache_bytes = cache}, pace);
-  if (served.too_long + served.first_token_seconds.size() != trace.requests.size()) std::abort();
+void serve(Trace trace) {
+  const Server server{.pool_bytes = 3000, .cache_bytes = {10, {{2}, {1, 100}}}};
+  std::erase_if(trace.requests, [&](const Request& request) { return !server.can_hold(request); });
+  const auto step_seconds = [](const speed::Batch& batch) { return (1 + batch.context + batch.prompt_tokens) / 1e3; };
+  const Replay served = replay(trace.requests, trace.prefixes, server, step_seconds);
+  if (served.first_token_seconds.size() != trace.requests.size()) std::abort();
 }
 
 }  // namespace

@@ -78,6 +78,34 @@ test("a rate holds as many requests as Little's law says, until the devices cann
   );
 });
 
+test("levers that this engine and device lack are not on offer, and a limit on requests caps the rest", async () => {
+  const lever = async (settings, name) => (await data(settings)).levers.find((each) => each.name === name);
+  assert.equal((await lever({ device: "h100-sxm", engine: "vllm" }, "kv-dtype:nvfp4")).available, false);
+  const limited = { device: "a100-80", engine: "vllm", "max-requests": 64 };
+  assert.equal(await lever(limited, "kv-dtype:fp8"), undefined);
+  assert.match((await data(limited)).levers[0].name, /^max-requests:/);
+});
+
+test("settings that this workload leaves idle are named", async () => {
+  const idle = { "cpu-cache": "1TB", "cache-tokens": "1M", "turn-gap": 5, users: 3, price: 2, rate: 1 };
+  const { notes } = (await workload({ models, settings: idle })).report;
+  for (const name of Object.keys(idle)) {
+    assert.ok(
+      notes.some(({ text }) => text.startsWith(`${name} has no effect`)),
+      name,
+    );
+  }
+});
+
+test("sessions lose their history as the rate rises, unless a CPU cache keeps it", async () => {
+  // Prompts of 500, 1,200, 1,900 and 2,600 tokens, of which all but 500 have been seen before.
+  const sessions = { device: "h100-sxm", prompt: 500, output: 200, turns: 4 };
+  const hitRate = async (settings) => (await data({ ...sessions, ...settings })).tiers.at(-1).hit_rate;
+  near(await hitRate({ rate: 0.1 }), 4200 / 6200, 1e-3);
+  assert.ok((await hitRate({ rate: 14 })) < 0.35);
+  near(await hitRate({ rate: 14, "cpu-cache": "2TB" }), 4200 / 6200, 1e-3);
+});
+
 test("a trace gives its totals and hit rates, from the command too", async () => {
   const args = ["workload", ...models, "--trace", "-", "--cache-tokens", "1024,2048,2560", "--json"];
   const answer = JSON.parse(command(args, TRACE).stdout);
@@ -88,6 +116,10 @@ test("a trace gives its totals and hit rates, from the command too", async () =>
     answer.prefix_cache.map(({ hit_rate }) => hit_rate),
     [0, 1024 / 3000, 1200 / 3000],
   );
+
+  const utf16 = Buffer.from(`\uFEFF${TRACE}`, "utf16le");
+  assert.deepEqual(JSON.parse(command(args, utf16).stdout), answer);
+  assert.deepEqual(await data({ "cache-tokens": "1024,2048,2560" }, new Blob([utf16.swap16()])), answer);
 
   const bad = command(args, `${TRACE}\n{"input_length": -1, "output_length": 1}`);
   assert.deepEqual([bad.status, bad.stdout], [2, ""]);

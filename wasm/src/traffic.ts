@@ -1,5 +1,6 @@
 // Workloads: a typed mix, a public trace's summary, or a trace of the caller's own.
 import { askFull, callFull } from "./core.js";
+import { decoderFor } from "./text.js";
 import type { WorkloadData } from "./traffic-types.js";
 import type { Answer, Question } from "./types.js";
 
@@ -33,16 +34,29 @@ async function* piecesOf(trace: TraceInput): AsyncIterable<Uint8Array> {
   } else yield* trace;
 }
 
-async function load(trace: TraceInput, { signal, onProgress }: TraceOptions): Promise<string> {
-  await callFull("openTrace");
+/** Pieces in UTF-8, which the core reads. */
+async function* inUtf8(
+  pieces: AsyncIterable<Uint8Array>,
+  onProgress?: (bytes: number) => void,
+): AsyncIterable<Uint8Array> {
+  let decoder: TextDecoder | undefined;
   let bytes = 0;
-  for await (const piece of piecesOf(trace)) {
+  for await (const piece of pieces) {
+    decoder ??= decoderFor(piece);
     for (let at = 0; at < piece.length; at += PIECE_BYTES) {
-      signal?.throwIfAborted();
-      await callFull("feedTrace", piece.subarray(at, at + PIECE_BYTES));
+      const part = piece.subarray(at, at + PIECE_BYTES);
+      yield decoder.encoding === "utf-8" ? part : new TextEncoder().encode(decoder.decode(part, { stream: true }));
     }
     bytes += piece.length;
     onProgress?.(bytes);
+  }
+}
+
+async function load(trace: TraceInput, { signal, onProgress }: TraceOptions): Promise<string> {
+  await callFull("openTrace");
+  for await (const piece of inUtf8(piecesOf(trace), onProgress)) {
+    signal?.throwIfAborted();
+    await callFull("feedTrace", piece);
   }
   return callFull("closeTrace");
 }

@@ -3,7 +3,7 @@ import type { Answer, Question } from "../../wasm/src/types.js";
 import { asRefusal, type Store } from "../state/store.js";
 import { TraceWorker } from "./trace-worker.js";
 
-export const NO_MIX = { prompt: "", output: "", "shared-prefix": "" };
+export const NO_MIX = { prompt: "", output: "", "shared-prefix": "", turns: "", "turn-gap": "" };
 
 class Traces {
   open?: TraceWorker;
@@ -12,8 +12,6 @@ class Traces {
   share = 0;
   /** Why the last file could not be read. */
   problem = "";
-  /** The answers that the worker still owes. */
-  owed = 0;
 
   #plain?: Promise<TraceWorker>;
 
@@ -33,8 +31,7 @@ class Traces {
   answer = async (question: Question): Promise<Answer> => {
     const { open } = this;
     if (!open || open.summary !== question.settings?.workload) return (await this.#plainWorker()).answer(question);
-    this.owed++;
-    return open.answer(question).finally(() => this.owed--);
+    return open.answer(question);
   };
 
   /** The workload stays as it is until the whole file has been read. */
@@ -53,7 +50,7 @@ class Traces {
       this.open?.close();
       this.open = worker;
       this.reading = undefined;
-      await store.set({ ...NO_MIX, rate: "", workload: worker.summary });
+      await store.step({ ...NO_MIX, rate: "", replayed: "", workload: worker.summary });
     } catch (error) {
       if (worker !== this.reading) return;
       this.cancel();

@@ -4,14 +4,14 @@ import { useEffect, useId, useRef, useState } from "preact/hooks";
 import { workloadPresets } from "../../wasm/src/traffic.js";
 import { Field, Row } from "../inputs/field.js";
 import type { Store } from "../state/store.js";
+import { useDroppedTrace } from "./dropped-trace.js";
 import { NO_MIX, traces } from "./traces.js";
 
 const MIX = "mix";
 const FIRST_MIX = { prompt: "1k-4k", output: "100-600" };
-const TRACE_FILE = /\.(csv|tsv|jsonl|ndjson)$/i;
 
 function Progress({ store }: { store: Store }): JSX.Element | null {
-  const { reading, share, owed, problem } = traces;
+  const { reading, share, problem } = traces;
   if (reading) {
     const cancel = (): void => {
       traces.cancel();
@@ -20,7 +20,7 @@ function Progress({ store }: { store: Store }): JSX.Element | null {
     return (
       <div class="reading">
         <label>
-          {share < 1 ? `Reading ${reading.file?.name}` : "Working out its curves"}
+          {share < 1 ? `Reading ${reading.file?.name}` : "Working out its prefix hit rates"}
           <progress value={share < 1 ? share : undefined} />
         </label>
         <button type="button" class="button" onClick={cancel}>
@@ -29,7 +29,6 @@ function Progress({ store }: { store: Store }): JSX.Element | null {
       </div>
     );
   }
-  if (owed) return <progress class="replaying" aria-label="Replaying the trace" />;
   return problem ? (
     <small class="error" role="alert">
       {problem}
@@ -43,27 +42,21 @@ export function WorkloadInputs({ store }: { store: Store }): JSX.Element {
   const [presets, setPresets] = useState<{ id: string; name: string }[]>([]);
   // A summary from a link stays on offer after another workload has been tried.
   const [linked] = useState(store.settings.workload ?? "");
-  const { workload = "", prompt, output } = store.settings;
+  const { workload = "" } = store.settings;
+  const hasMix = Object.keys(NO_MIX).some((name) => store.settings[name]);
   // The mix's fields stay while they are emptied and retyped.
-  const [typing, setTyping] = useState(!!(prompt || output));
-  const mixed = !workload && (typing || !!(prompt || output));
+  const [typing, setTyping] = useState(hasMix);
+  const mixed = hasMix || (!workload && typing);
 
   useEffect(() => {
     workloadPresets().then(setPresets, () => {});
-    const drop = (event: DragEvent): void => {
-      const file = [...(event.dataTransfer?.files ?? [])].find(({ name }) => TRACE_FILE.test(name));
-      if (!file) return;
-      event.preventDefault();
-      traces.read(file, store);
-    };
-    addEventListener("drop", drop, true);
-    return () => removeEventListener("drop", drop, true);
   }, []);
+  useDroppedTrace((file) => traces.read(file, store));
 
   function choose(value: string): void {
     traces.cancel();
     setTyping(value === MIX);
-    store.set(value === MIX ? { ...FIRST_MIX, workload: "" } : { ...NO_MIX, workload: value });
+    store.step(value === MIX ? { ...FIRST_MIX, workload: "" } : { ...NO_MIX, workload: value });
   }
 
   const { open } = traces;
@@ -85,12 +78,12 @@ export function WorkloadInputs({ store }: { store: Store }): JSX.Element {
                 {preset.name}
               </option>
             ))}
-            <option value={MIX}>Type a mix</option>
+            <option value={MIX}>Type your own lengths</option>
           </select>
           <button
             type="button"
             class="button"
-            title="CSV or JSON Lines with each request's prompt and output tokens. It stays in this browser."
+            title="A table or JSON with each request's prompt and output tokens. It stays in this browser."
             onClick={() => picker.current?.click()}
           >
             Open a trace
@@ -107,7 +100,9 @@ export function WorkloadInputs({ store }: { store: Store }): JSX.Element {
           }}
         />
         <Progress store={store} />
-        {open && open.summary === workload && <small>A link carries this trace's summary, not its requests.</small>}
+        {open && open.summary === workload && (
+          <small>A link carries these figures and a summary of the trace, not its requests.</small>
+        )}
       </div>
       {mixed && (
         <>
@@ -115,6 +110,12 @@ export function WorkloadInputs({ store }: { store: Store }): JSX.Element {
           <Row>
             <Field store={store} name="output" placeholder="300" />
             <Field store={store} name="shared-prefix" />
+          </Row>
+          <Row>
+            <Field store={store} name="turns" />
+            {(Number(store.settings.turns) > 1 || store.settings["turn-gap"]) && (
+              <Field store={store} name="turn-gap" />
+            )}
           </Row>
         </>
       )}

@@ -1,18 +1,18 @@
 import type { JSX } from "preact";
-import { useEffect } from "preact/hooks";
+import type { Changes } from "../../wasm/src/report.js";
+import type { WorkloadData } from "../../wasm/src/traffic-types.js";
 import { Field, Row } from "../inputs/field.js";
 import { SettingsFold } from "../inputs/more-settings.js";
 import { Chart } from "../report/chart.js";
 import type { Store } from "../state/store.js";
-import type { View } from "../state/views.js";
 import { traces } from "../traffic/traces.js";
 import { WorkloadInputs } from "../traffic/workload-inputs.js";
+import type { View } from "./view.js";
 
 const PREFIX_CACHE = ["cpu-cache", "ssd-cache", "prefix-caching", "cache-tokens", "cpu-link", "ssd-link"];
-const SPEED = ["efficiency", "context", "network-link", "bandwidth", "tflops"];
+const SPEED = ["context", "efficiency", "network-link", "bandwidth", "tflops"];
 
 function Inputs({ store }: { store: Store }): JSX.Element {
-  useEffect(() => void store.loadAllSettings(), []);
   return (
     <>
       <Row>
@@ -21,10 +21,19 @@ function Inputs({ store }: { store: Store }): JSX.Element {
       </Row>
       <div>
         <SettingsFold store={store} title="Prefix cache and offload" names={PREFIX_CACHE} />
-        <SettingsFold store={store} title="Speed and latency" names={SPEED} />
+        <SettingsFold store={store} title="Longest request and speed" names={SPEED} />
       </div>
     </>
   );
 }
 
-export const view: View = { answer: traces.answer, Chart, Inputs, FirstInputs: WorkloadInputs };
+export const view: View = {
+  answer: traces.answer,
+  linkSettings({ data }): Changes {
+    const { replayed } = data as Partial<WorkloadData>;
+    return replayed ? { replayed } : {};
+  },
+  Chart,
+  Inputs,
+  FirstInputs: WorkloadInputs,
+};

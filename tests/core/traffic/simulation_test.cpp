@@ -72,7 +72,7 @@ std::uint64_t plain_hits(const Sample& sample, std::size_t slots, Policy policy)
 struct PlainServer {
   const Sample& sample;
   const Server& server;
-  const Pace& pace;
+  const StepSeconds& step_seconds;
 
   struct Job {
     std::size_t index;
@@ -104,22 +104,10 @@ struct PlainServer {
     return bytes;
   }
 
-  static double total(const Growth& growth, std::int64_t after, std::int64_t last) {
-    double sum = 0;
-    for (std::int64_t length = after + 1; length <= last; ++length) sum += growth.at(length);
-    return sum;
-  }
-  double mean(const Growth& growth, const Job& job) const {
-    return std::floor(total(growth, request(job).input, final_length(job)) / std::max(1U, request(job).output));
-  }
-
   Replay run() const {
     Replay result;
     std::deque<Job> queue;
-    for (std::size_t index = 0; index < sample.ids.size(); ++index) {
-      if (bytes_alone(final_length({index})) <= server.pool_bytes) queue.push_back({index});
-    }
-    result.too_long = sample.ids.size() - queue.size();
+    for (std::size_t index = 0; index < sample.ids.size(); ++index) queue.push_back({index});
     std::vector<Job> running;
     double now = 0;
     double output_tokens = 0;
@@ -129,7 +117,9 @@ struct PlainServer {
       }
       if (running.empty()) now = std::max(now, request(queue.front()).arrival);
       std::int64_t prompt_tokens = 0;
-      double flops = 0;
+      double positions = 0;
+      kvcalc::speed::Batch batch{.decoding = static_cast<double>(running.size())};
+      for (const Job& job : running) batch.context += static_cast<double>(request(job).input + final_length(job)) / 2;
       bool no_room = false;
       while (!no_room && !queue.empty() && request(queue.front()).arrival <= now &&
              prompt_tokens < server.step_tokens) {
@@ -140,16 +130,16 @@ struct PlainServer {
           running.pop_back();
         } else {
           queue.pop_front();
-          prompt_tokens += request(job).input + job.generated - request(job).cached;
-          flops += total(pace.flops, request(job).cached, request(job).input + job.generated);
+          const std::int64_t known = request(job).input + job.generated;
+          prompt_tokens += std::max<std::int64_t>(known - request(job).cached, 1);
+          for (std::int64_t at = request(job).cached; at < known; ++at) positions += static_cast<double>(at) + 0.5;
         }
       }
-      double read = pace.dense_bytes;
-      for (const Job& job : running) {
-        read += mean(pace.cache_bytes, job);
-        flops += mean(pace.flops, job);
-      }
-      const double seconds = std::max(read / pace.bytes_per_second, flops / pace.flops_per_second);
+      batch.prompt_tokens = static_cast<double>(prompt_tokens);
+      batch.prompt_depth = positions / std::max(batch.prompt_tokens, 1.0);
+      const double seconds = step_seconds(batch);
+      result.decoded_tokens += batch.decoding;
+      result.decode_seconds += batch.decoding * seconds;
       now += seconds;
       output_tokens += static_cast<double>(running.size());
       result.peak_bytes = std::max(result.peak_bytes, bytes_held(running));
@@ -193,11 +183,10 @@ TEST_CASE("each policy's hits are those of a plain cache") {
 
 TEST_CASE("the replay is that of a plain server") {
   std::uint64_t preemptions = 0;
-  std::uint64_t too_long = 0;
   for (unsigned seed = 0; seed < 80; ++seed) {
     CAPTURE(seed);
     std::mt19937 random(seed);
-    const Sample sample = random_sample(random);
+    Sample sample = random_sample(random);
     const auto below = [&](unsigned limit) { return static_cast<std::uint32_t>(random() % limit); };
     Server server{.pool_bytes = seed % 7 == 0 ? kUnlimitedPool : 100 + below(seed % 3 == 0 ? 400 : 3000),
                   .cache_bytes = {static_cast<double>(below(2) * 40), {{static_cast<double>(below(4))}}},
@@ -206,21 +195,23 @@ TEST_CASE("the replay is that of a plain server") {
                   .step_tokens = 1 + below(200),
                   .reserves_output = seed % 11 == 0};
     for (std::uint32_t windows = below(3); windows > 0; --windows) server.cache_bytes.add(1 + below(3), 1 + below(90));
-    // Rates that are powers of two keep the clock exact, however the steps are added up.
-    const Pace pace{.dense_bytes = 500,
-                    .cache_bytes = server.cache_bytes,
-                    .flops = {100, {{1}, {2, 30}}},
-                    .bytes_per_second = 2048,
-                    .flops_per_second = 4096};
-    const Replay fast = replay(sample.trace.requests, sample.trace.prefixes, server, pace);
-    const Replay plain = PlainServer{sample, server, pace}.run();
+    for (std::size_t index = sample.ids.size(); index-- > 0;) {
+      if (server.can_hold(sample.trace.requests[index])) continue;
+      sample.trace.requests.erase(sample.trace.requests.begin() + static_cast<std::ptrdiff_t>(index));
+      sample.ids.erase(sample.ids.begin() + static_cast<std::ptrdiff_t>(index));
+    }
+    // Fractions of a power of two keep the clock exact, however the steps are added up.
+    const StepSeconds step_seconds = [](const kvcalc::speed::Batch& batch) {
+      return (500 + (3 * batch.decoding) + batch.context + (7 * batch.prompt_tokens) + std::floor(batch.prompt_depth)) /
+             2048;
+    };
+    const Replay fast = replay(sample.trace.requests, sample.trace.prefixes, server, step_seconds);
+    const Replay plain = PlainServer{sample, server, step_seconds}.run();
     CHECK(fast.preemptions == plain.preemptions);
     CHECK(fast.peak_bytes == plain.peak_bytes);
     CHECK(fast.first_token_seconds == plain.first_token_seconds);
     CHECK(fast == plain);
     preemptions += plain.preemptions;
-    too_long += plain.too_long;
   }
   CHECK(preemptions > 100);
-  CHECK(too_long > 10);
 }
