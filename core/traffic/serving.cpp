@@ -53,8 +53,17 @@ void start_under_way(std::span<Request> requests, double held) {
   }
 }
 
+// By the summary's classes; 1 if it is none of them, since the replay then ends at once.
+double served_share(const Serving& serving) {
+  double served = 0;
+  for (const LengthClass& lengths : serving.source.summary.classes) {
+    if (serving.server.can_hold({.input = lengths.input, .output = lengths.output})) served += lengths.requests;
+  }
+  return served > 0 ? served / serving.source.summary.requests.real() : 1;
+}
+
 FullLoad saturate(const Serving& serving, double history_kept) {
-  const double wanted = std::min(kTurnovers * serving.likely_held(), kMostDrawn);
+  const double wanted = std::min(kTurnovers * serving.likely_held() / served_share(serving), kMostDrawn);
   const LoadedTrace* loaded = serving.source.loaded;
   Load load = loaded != nullptr && loaded->summary.requests.real() >= wanted
                   ? Load(serving, *loaded)
@@ -163,8 +172,8 @@ FullLoad serve_full_load(const Serving& serving) {
   const FullLoad best = saturate(serving, 1);
   if (serving.source.summary.sessions.turns <= 1 || !serving.shares_prefixes || best.rate == 0) return best;
   const double lost_seconds = 1 / saturate(serving, 0).rate;
-  const double served_share = 1 - best.admission.turned_away_share;
-  const auto kept_at = [&](double rate) { return serving.history_kept(rate / served_share); };
+  const double admitted = 1 - best.admission.turned_away_share;
+  const auto kept_at = [&](double rate) { return serving.history_kept(rate / admitted); };
   const double rate = largest_that_holds(
       0, best.rate, [&](double tried) { return tried * std::lerp(lost_seconds, 1 / best.rate, kept_at(tried)) <= 1; });
   FullLoad full = saturate(serving, kept_at(rate));
