@@ -7,8 +7,8 @@
 namespace kvcalc {
 namespace {
 
-Result<Json> answer_with(JsonView body, const traffic::LoadedTrace* loaded) {
-  const Question question = KVCALC_TRY(read_question(body, "traffic"));
+Result<Json> answer_with(const Request& request, const traffic::LoadedTrace* loaded) {
+  const Question question = KVCALC_TRY(read_question(request, "traffic"));
   const Workload workload = KVCALC_TRY(answer_workload(question, loaded));
   Json data = workload_data(workload);
   const std::string csv = workload_csv(data);
@@ -19,7 +19,7 @@ Refusal no_open_trace() { return refuse("The trace was closed before it was read
 
 }  // namespace
 
-Result<Json> ask_workload(const Request& request) { return answer_with(request.body, nullptr); }
+Result<Json> ask_workload(const Request& request) { return answer_with(request, nullptr); }
 
 Result<Json> ask_workload_presets(const Request& /*request*/) {
   Json list = Json::array();
@@ -36,8 +36,9 @@ std::string TraceSession::open() {
 
 std::string TraceSession::feed(std::string_view bytes) {
   const Result<> fed = reader_ ? reader_->feed(bytes) : no_open_trace();
-  if (!fed) reader_.reset();
-  return response_text(fed.transform([] { return Json(true); }));
+  if (fed) return response_text(Json(true));
+  reader_.reset();
+  return response_text(Refusal(fed.error()));
 }
 
 std::string TraceSession::close() {
@@ -49,9 +50,9 @@ std::string TraceSession::close() {
 }
 
 std::string TraceSession::answer(std::string_view request) const {
-  return response_text(Json::parse(request, kRequestLevels).and_then([&](const Json& body) {
-    return answer_with(body, loaded_ ? &*loaded_ : nullptr);
-  }));
+  const Result<Json> body = Json::parse(request, kRequestLevels);
+  if (!body) return response_text(Refusal(body.error()));
+  return response_text(answer_with({*body, {}, all_parts()}, loaded_ ? &*loaded_ : nullptr));
 }
 
 }  // namespace kvcalc

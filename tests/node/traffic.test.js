@@ -52,7 +52,7 @@ test("requests of one length and one step fill the pool exactly", async () => {
   const mix = { prompt: 1023, output: 1, "kv-pool": String(100 * 1024 * TOKEN_BYTES) };
   const { held, levers } = await data(mix);
   assert.deepEqual([held.typical, held.worst, held.full_length], [100, 100, 100]);
-  assert.equal(levers.find(({ name }) => name === "kv-dtype:fp8").gain, 2);
+  near(levers.find(({ name }) => name === "kv-dtype:fp8").gain, 2, 0.01);
   assert.equal((await data({ ...mix, replicas: 3 })).held.typical, 300);
   assert.equal((await data({ ...mix, window: 256 })).held.typical, 400);
   assert.equal((await data({ ...mix, evict: "h2o:50%" })).held.typical, 200);

@@ -1,10 +1,10 @@
 // Workloads: a typed mix, a public trace's summary, or a trace of the caller's own.
-import { askFull, callFull } from "./core.js";
+import { ask, callFull } from "./core.js";
 import { decoderFor } from "./text.js";
 import type { WorkloadData } from "./traffic-types.js";
 import type { Answer, Question } from "./types.js";
 
-/** A trace file in CSV or JSON Lines: its text or bytes, a File, or a stream of its pieces. */
+/** A trace file (a table or JSON, in UTF-8 or marked UTF-16): its text or bytes, a File, or a stream of its pieces. */
 export type TraceInput = string | Uint8Array | Blob | AsyncIterable<Uint8Array>;
 
 export interface TraceOptions {
@@ -83,4 +83,4 @@ export function workload({
 }
 
 /** The public traces that the `workload` setting can name. */
-export const workloadPresets = (): Promise<{ id: string; name: string }[]> => askFull("workload_presets", {});
+export const workloadPresets = (): Promise<{ id: string; name: string }[]> => ask("workload_presets", {});
