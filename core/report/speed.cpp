@@ -85,6 +85,7 @@ Json speed_data(const Pace& pace, const Estimate& estimate) {
       {"basis", pace.share_of_peak() ? "efficiency"
                 : pace.correction()  ? "calibrated"
                                      : "fitted"},
+      {"measured_run_rejected", pace.rejected_measured_run()},
       {"prompt_tokens", whole(lengths.prompt)},
       {"output_tokens", whole(lengths.output)},
       {"in_flight", datum(estimate.users)},
@@ -140,12 +141,17 @@ std::string speed_sentence(const Estimate& estimate) {
 std::string speed_basis(const Pace& pace, const Estimate& estimate) {
   const speed::Lengths& lengths = estimate.lengths;
   const std::optional<double> share = pace.share_of_peak();
-  const std::string text = cat("Speed is for prompts of ", plural(whole(lengths.prompt), "token"),
-                               lengths.cached_share > 0 ? cat(" (", percent(lengths.cached_share), " cached)") : "",
-                               " and outputs of ", whole(lengths.output), ", ",
-                               share               ? cat("at the ", percent(*share), " of peak that you set.")
-                               : pace.correction() ? "scaled to your measured run."
-                                                   : "estimated from public benchmarks.");
+  std::string text = cat("Speed is for prompts of ", plural(whole(lengths.prompt), "token"),
+                         lengths.cached_share > 0 ? cat(" (", percent(lengths.cached_share), " cached)") : "",
+                         " and outputs of ", whole(lengths.output), ", ",
+                         share               ? cat("at the ", percent(*share), " of peak that you set.")
+                         : pace.correction() ? "scaled to your measured run."
+                                             : "estimated from public benchmarks.");
+  if (pace.rejected_measured_run()) {
+    text +=
+        " Your measured run is not used: it is faster than this hardware allows, or ten times off the estimate. "
+        "Check that the model, weights, device and layout are the run's.";
+  }
   std::string reasons;
   for (const Doubt doubt : estimate.doubts) append_item(reasons, doubt_text(doubt), "; ");
   return reasons.empty() ? text : cat(text, " Its range is wider than usual: ", reasons, ".");

@@ -2,14 +2,18 @@
 #include <algorithm>
 #include <array>
 
+#include "answer/compare_options.hpp"
 #include "engine/engine.hpp"
 #include "model/weight_format.hpp"
 #include "scenario/setting.hpp"
+#include "speed/settings.hpp"
 
 namespace kvcalc {
 namespace {
 
-auto shared_tables() { return std::array{basic_settings(), hardware_settings(), traffic_settings()}; }
+auto shared_tables() {
+  return std::array{basic_settings(), hardware_settings(), speed_settings(), traffic_settings(), compare_settings()};
+}
 
 }  // namespace
 

@@ -35,7 +35,7 @@ double least_prompt_seconds(const Work& work, double prompt, double cached) {
   const double linear = (weights.dense.flops + (weights.experts.flops * weights.active_share)) * (prompt - cached);
   const double attention = work.cache.prompt_flops.sum(std::llround(cached), std::llround(prompt));
   const double flops = (linear / narrow) + (attention / (work.narrow_cache ? 2 : 1));
-  return std::max(read_seconds(work, 0), flops / (hardware.flops * hardware.short_sums * work.stages));
+  return std::max(read_seconds(work, 0), flops / (hardware.flops * hardware.spare_flops * work.stages));
 }
 
 }  // namespace kvcalc::speed

@@ -158,7 +158,7 @@ void Pace::price_host() {
       (weights.dense.flops * host.dense_bytes / weights.dense.bytes) +
       (weights.experts.flops * weights.active_share * host.expert_bytes / std::max(weights.experts.bytes, 1.0));
   costs_.host_token = flops / (host.bandwidth * kHostFlopsPerByte);
-  if (work_.hardware.pcie == 0) return;  // the device reads the same memory
+  if (work_.hardware.shares_memory) return;
   const double copy = work_.hardware.pcie * terms_[kHostCopyShare];
   costs_.host_dense_copy = host.dense_bytes / copy;
   costs_.host_expert_copy = host.expert_bytes / copy;

@@ -75,7 +75,8 @@ Steady steady_state(const Pace& pace, const Lengths& lengths, double running) {
   if (others > 0) {
     const double packed = std::clamp(work.step_tokens / fresh, 1.0, running);
     const Batch full{.prompt_tokens = packed * fresh / steps, .prompt_depth = lengths.prompt - (fresh / 2)};
-    state.burst = terms[kBurstShare] * (others / 2) * steps * pace.step_seconds(full) / packed;
+    state.burst = terms[kBurstShare] * pace.correction().value_or(Correction()).burst * (others / 2) * steps *
+                  pace.step_seconds(full) / packed;
   }
   return state;
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 namespace kvcalc::speed {
 namespace {
@@ -127,13 +126,6 @@ double Pace::prompt_seconds(double prompt, double cached, const Batch& beside) c
 double Pace::front_seconds(double prompt) const {
   return kMicrosecond * (terms_[kFirstTime] + (prompt * terms_[kPromptTokenTime])) *
          correction_.value_or(Correction()).prompt;
-}
-
-std::optional<Pace> pace_of(const Deployment& deployment, const Plan& plan) {
-  std::optional<Work> work = work_of(deployment, plan);
-  if (!work) return std::nullopt;
-  const Terms terms = fitted_terms().product(work->term_sets);
-  return Pace(*std::move(work), terms);
 }
 
 }  // namespace kvcalc::speed

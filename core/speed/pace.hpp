@@ -31,6 +31,7 @@ struct StepParts {
 struct Correction {
   double decode = 1;
   double prompt = 1;
+  double burst = 1;  // of the wait that requests have from arriving together
 };
 
 class Pace {
@@ -55,7 +56,9 @@ class Pace {
   [[nodiscard]] const Terms& terms() const { return terms_; }
   [[nodiscard]] std::optional<double> share_of_peak() const { return share_of_peak_; }
   [[nodiscard]] const std::optional<Correction>& correction() const { return correction_; }
+  [[nodiscard]] bool rejected_measured_run() const { return rejected_measured_run_; }
   void correct(const Correction& correction) { correction_ = correction; }
+  void reject_measured_run() { rejected_measured_run_ = true; }
 
  private:
   // Seconds, on one device, summed over the stages.
@@ -102,6 +105,7 @@ class Pace {
   Costs costs_;
   std::optional<double> share_of_peak_;
   std::optional<Correction> correction_;
+  bool rejected_measured_run_ = false;
 };
 
 // With the fitted terms, the user's `efficiency` or the user's measured run. Nothing where work_of gives nothing.

@@ -52,7 +52,7 @@ Widening widening_of(Doubt doubt) {
 
 std::vector<Doubt> doubts_of(const Work& work, const Estimate& estimate) {
   const std::string_view sets = work.term_sets;
-  const bool local = sets.starts_with("local");
+  const bool local = work.local;
   std::vector<Doubt> doubts;
   const auto note = [&](bool holds, Doubt doubt) {
     if (holds) doubts.push_back(doubt);

@@ -15,9 +15,10 @@ struct Hardware {
   double bandwidth = 0;
   double flops = 0;
   bool flops_known = true;
-  double short_sums = 1;  // GeForce cards double their rate with 16-bit sums, which ggml uses
+  double spare_flops = 1;  // what some engine could multiply it by: GeForce cards double it with 16-bit sums
   bool fp4 = false;
-  double link = 0;  // to the other devices of a machine; 0 if they share only PCIe
+  bool shares_memory = false;  // with the CPU
+  double link = 0;             // to the other devices of a machine; 0 if they share only PCIe
   double pcie = 0;
   double machines = 1;  // that one collective spans
   double network = 0;
@@ -53,6 +54,7 @@ struct Room {
 
 struct Work {
   std::string term_sets;  // the columns of fitted terms that apply; the last is the kind of device's
+  bool local = false;     // a single-user engine, and not a server
   WeightWork weights;
   CacheWork cache;
   Hardware hardware;
