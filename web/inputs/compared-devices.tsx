@@ -1,65 +1,83 @@
 import type { JSX } from "preact";
 import { listed } from "../state/listed.js";
 import type { Store } from "../state/store.js";
+import { DevicePicker, deviceName } from "./device-picker.js";
 
-/** Writes the `devices` and `prices` settings. */
+/** A price may hold a comma too, so only one that a name and a colon follow parts the list. */
+const pricesIn = (setting = ""): Map<string, string> =>
+  new Map(
+    setting
+      .split(/,(?=[^,:]*:)/)
+      .filter(Boolean)
+      .map((item) => item.trimStart().split(":") as [string, string]),
+  );
+
+export const comparedSummary = ({ settings, catalog }: Store): string =>
+  listed(settings.devices)
+    .map((id) => deviceName(catalog.devices, id))
+    .join(", ");
+
+/** Writes the `devices` setting, and in Plan `prices` too. */
 export function ComparedDevices({ store }: { store: Store }): JSX.Element {
   const { devices } = store.catalog;
-  const prices = new Map(listed(store.settings.prices).map((item) => item.split(":") as [string, string]));
+  const isPlan = store.viewName === "plan";
+  const prices = pricesIn(store.settings.prices);
   const all = store.settings.devices === "all";
-  const chosen = [...new Set([...(all ? [] : listed(store.settings.devices)), ...prices.keys()])];
+  const chosen = [...new Set([...(all ? [] : listed(store.settings.devices)), ...(isPlan ? prices.keys() : [])])];
+  const own = devices.filter(({ id }) => id === store.settings.device).map(({ id }) => id);
 
   function change(ids: string[]): void {
     const priced = ids.filter((id) => prices.get(id)).map((id) => `${id}:${prices.get(id)}`);
-    store.set({ devices: ids.join(","), prices: priced.join(",") });
+    store.set({ devices: [...new Set(ids)].join(","), ...(isPlan && { prices: priced.join(",") }) });
   }
 
+  const remove = (name: string, rest: string[]): JSX.Element => (
+    <button type="button" class="button remove" aria-label={`Remove ${name}`} onClick={() => change(rest)}>
+      ×
+    </button>
+  );
+  const first = isPlan ? "Now comparing commonly rented devices" : "Give the grid a row for each device";
   return (
     <>
-      {chosen.map((id) => {
-        const name = devices.find((device) => device.id === id)?.name ?? id;
-        return (
-          <div key={id} class="model priced">
+      {all && (
+        <div class="model listed">
+          <span>Every device</span>
+          {remove("every device", chosen)}
+        </div>
+      )}
+      {chosen.map((id) => (
+        <div key={id} class={isPlan ? "model" : "model listed"}>
+          {isPlan ? (
             <label class="field">
-              {name}
+              {deviceName(devices, id)}
               <input
                 inputMode="decimal"
                 placeholder="Price an hour (optional)"
                 value={prices.get(id) ?? ""}
                 onInput={(event) => {
-                  prices.set(id, event.currentTarget.value.replace(",", "."));
+                  prices.set(id, event.currentTarget.value);
                   change(chosen);
                 }}
               />
             </label>
-            <button
-              type="button"
-              class="button remove"
-              aria-label={`Remove ${name}`}
-              onClick={() => change(chosen.filter((other) => other !== id))}
-            >
-              ×
-            </button>
-          </div>
-        );
-      })}
-      <label class="field">
-        {chosen.length ? "Add another" : `Now comparing ${all ? "every device" : "commonly rented devices"}`}
-        <select
-          value=""
-          onInput={({ currentTarget: { value } }) =>
-            value === "all" ? store.set({ devices: value }) : change([...chosen, value])
-          }
-        >
-          <option value="">Choose a device…</option>
-          <option value="all">Every device</option>
-          {devices.map(({ id, name }) => (
-            <option key={id} value={id}>
-              {name}
-            </option>
-          ))}
-        </select>
-      </label>
+          ) : (
+            <span>{deviceName(devices, id)}</span>
+          )}
+          {remove(
+            deviceName(devices, id),
+            chosen.filter((other) => other !== id),
+          )}
+        </div>
+      ))}
+      <DevicePicker
+        label={chosen.length || all ? "Add another" : first}
+        devices={devices}
+        onPick={(id) =>
+          id === "all" ? store.set({ devices: id }) : change([...(chosen.length || isPlan ? chosen : own), id])
+        }
+      >
+        <option value="all">Every device</option>
+      </DevicePicker>
     </>
   );
 }

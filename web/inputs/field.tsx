@@ -1,32 +1,16 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useId, useMemo } from "preact/hooks";
-import type { Catalog, SettingInfo } from "../../wasm/src/types.js";
+import type { SettingInfo } from "../../wasm/src/types.js";
 import type { Store } from "../state/store.js";
+import { deviceName, deviceOptions } from "./device-picker.js";
 
 const NAMES: Record<string, string> = {
   vllm: "vLLM",
   sglang: "SGLang",
   trtllm: "TensorRT-LLM",
-  nvidia: "NVIDIA",
-  amd: "AMD",
-  intel: "Intel",
-  google: "Google",
-  apple: "Apple",
+  ollama: "Ollama",
+  mlx: "MLX",
 };
-
-function deviceOptions(devices: Catalog["devices"]): JSX.Element[] {
-  return [...new Set(devices.map(({ vendor }) => vendor))].map((vendor) => (
-    <optgroup key={vendor} label={NAMES[vendor]}>
-      {devices
-        .filter((device) => device.vendor === vendor)
-        .map(({ id, name }) => (
-          <option key={id} value={id}>
-            {name.replace(/^(NVIDIA|AMD|Google|Intel) (GeForce |Instinct )?/, "")}
-          </option>
-        ))}
-    </optgroup>
-  ));
-}
 
 function choiceOptions({ choices, fallback }: SettingInfo): JSX.Element[] {
   return choices
@@ -88,9 +72,18 @@ export function Field({ store, name, prefilled = "", placeholder, explained, slo
       <label for={id}>{setting.label}</label>
       {setting.choices.length ? (
         <select {...shared}>
-          <option value="">{setting.fallback}</option>
+          <option value="">{placeholder ?? setting.fallback}</option>
           {options}
-          {value && (value === setting.fallback || !setting.choices.includes(value)) && <option>{value}</option>}
+          {value && (value === setting.fallback || !setting.choices.includes(value)) && (
+            <option value={value}>
+              {name === "device"
+                ? value
+                    .split("+")
+                    .map((id) => deviceName(catalog.devices, id))
+                    .join(" + ")
+                : value}
+            </option>
+          )}
         </select>
       ) : (
         <input

@@ -4,7 +4,9 @@ import { useMemo, useState } from "preact/hooks";
 import type { GridData } from "../../wasm/src/types.js";
 import { listed } from "../state/listed.js";
 import type { Store } from "../state/store.js";
+import { ComparedDevices, comparedSummary } from "./compared-devices.js";
 import { Field, Row } from "./field.js";
+import { Fold } from "./fold.js";
 
 export const DEFAULT_CONTEXTS = "4k, 8k, 32k, 128k";
 
@@ -94,6 +96,11 @@ export function GridInputs({ store }: { store: Store }): JSX.Element {
         <Field store={store} name="tp" />
       </Row>
       <Variants store={store} />
+      <div>
+        <Fold title="Compare devices" summary={comparedSummary(store)}>
+          <ComparedDevices store={store} />
+        </Fold>
+      </div>
     </>
   );
 }

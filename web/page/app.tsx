@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { Field, Row } from "../inputs/field.js";
+import { HardwareInputs } from "../inputs/hardware-inputs.js";
 import { lazy } from "../inputs/lazy.js";
 import { ModelInputs } from "../inputs/model-inputs.js";
 import { MoreSettings } from "../inputs/more-settings.js";
@@ -103,13 +103,7 @@ export function App({ store, address }: Props): JSX.Element {
       <main>
         <section class="inputs first" aria-label="Model and hardware">
           <ModelInputs key={store.opened} store={store} />
-          {store.viewName !== "model" && (
-            <Row>
-              <Field store={store} name="device" />
-              <Field store={store} name="memory" placeholder={store.settings.device ? "its own" : undefined} />
-              <Field store={store} name="engine" />
-            </Row>
-          )}
+          {store.viewName !== "model" && <HardwareInputs store={store} />}
           {FirstInputs && <FirstInputs key={`view ${store.opened}`} store={store} />}
         </section>
         <section class="result" aria-label="Answer">
