@@ -22,7 +22,7 @@ after(() => browser.close());
 /** A page that fails its test on any uncaught error. */
 export async function newPage(context, options = {}) {
   const page = await (await browser.newContext({ viewport: { width: 1280, height: 900 }, ...options })).newPage();
-  page.setDefaultTimeout(60_000);
+  page.setDefaultTimeout(30_000);
   const errors = [];
   page.on("pageerror", (error) => errors.push(error));
   context.after(async () => {
@@ -44,6 +44,21 @@ export const shows = (scope, text) => scope.getByText(text).first().waitFor();
 export async function downloaded(page, button) {
   const [download] = await Promise.all([page.waitForEvent("download"), button.click()]);
   return Buffer.concat(await (await download.createReadStream()).toArray());
+}
+
+export const csvOf = async (page) => String(await downloaded(page, page.getByRole("button", { name: "Download CSV" })));
+
+export const paste = (page, text) => page.getByLabel("Paste a config.json").fill(text);
+
+export const asFile = (name, config) => ({
+  name,
+  mimeType: "application/json",
+  buffer: Buffer.from(JSON.stringify(config)),
+});
+
+export async function pickModel(page, name, label = /^Model( 1)?$/) {
+  await page.getByRole("combobox", { name: label }).fill(name);
+  await page.keyboard.press("Enter");
 }
 
 const axe = createRequire(import.meta.url)("axe-core").source;

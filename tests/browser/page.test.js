@@ -5,13 +5,10 @@ import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { writeLink } from "../../dist/lib/node.js";
 import { HOSTILE_NAME, SMALL_CONFIG } from "../node/fixtures.js";
-import { downloaded, newPage, openSite, STRICT_POLICY, serve, shows, site } from "./harness.js";
+import { asFile, csvOf, downloaded, newPage, openSite, paste, STRICT_POLICY, serve, shows, site } from "./harness.js";
 
 const EXAMPLE = "At most 12 requests of 32,768 tokens";
 const QWEN = "#v=1&model=Qwen/Qwen3-8B";
-const paste = (page, text) => page.getByLabel("Paste a config.json").fill(text);
-const csvOf = async (page) => String(await downloaded(page, page.getByRole("button", { name: "Download CSV" })));
-const asFile = (name, config) => ({ name, mimeType: "application/json", buffer: Buffer.from(JSON.stringify(config)) });
 
 test("the first answer is in the HTML, but never under a link", async (t) => {
   const page = await newPage(t);

@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useId, useMemo } from "preact/hooks";
 import type { SettingInfo } from "../../wasm/src/types.js";
+import { actsIn } from "../state/ownership.js";
 import type { Store } from "../state/store.js";
 import { deviceName, deviceOptions } from "./device-picker.js";
 
@@ -22,12 +23,12 @@ function choiceOptions({ choices, fallback }: SettingInfo): JSX.Element[] {
     ));
 }
 
-/** A setting has a field where it can act, and wherever it is set. */
+/** A setting has a field in the views where it acts: with its own engine, or else once it is set. */
 export function isOnOffer(store: Store, name: string, slot?: number): boolean {
   const { engine = "" } = store.settings;
   const setting = store.catalog.settings.find((candidate) => candidate.name === name);
-  if (!setting || store.value(name, slot)) return !!setting;
-  if (!setting.views.includes(store.viewName)) return false;
+  if (!setting || !actsIn(setting, store.viewName)) return false;
+  if (store.value(name, slot)) return true;
   return setting.engines.length ? setting.engines.includes(engine) : !!engine || setting.group !== "engine";
 }
 

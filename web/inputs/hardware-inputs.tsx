@@ -3,8 +3,6 @@ import type { Store } from "../state/store.js";
 import { DevicePicker, deviceName } from "./device-picker.js";
 import { Field, Row } from "./field.js";
 
-export const cardsOf = ({ settings }: Store): string[] => (settings.device ? settings.device.split("+") : []);
-
 export function HardwareInputs({ store }: { store: Store }): JSX.Element {
   const { device, memory, devices } = store.settings;
   // Plan looks for hardware until some is chosen, and the grid may compare several devices.
@@ -22,7 +20,7 @@ export function HardwareInputs({ store }: { store: Store }): JSX.Element {
 /** The cards of one machine, which may differ. They are the `device` setting, with a plus between them. */
 export function Cards({ store }: { store: Store }): JSX.Element {
   const { devices } = store.catalog;
-  const cards = cardsOf(store);
+  const cards = store.settings.device ? store.settings.device.split("+") : [];
   const change = (next: string[]): unknown => store.set({ device: next.join("+") });
   return (
     <>

@@ -4,6 +4,7 @@ import type { Changes } from "../../wasm/src/report.js";
 import type { SettingInfo } from "../../wasm/src/types.js";
 import { followedCell } from "./chosen-cell.js";
 import { isOwn, type Models, nameOf, presetOf, settingsOf, withSettings } from "./models.js";
+import type { ViewName } from "./view-name.js";
 
 /** The core's table of settings. */
 type Table = SettingInfo[];
@@ -13,7 +14,7 @@ const OF_THE_ENGINE = ["engine-version", "unmodelled"];
 
 /** A pool is measured on a model, a device and these groups of settings, less the few that leave it as it is. */
 const GROUPS_MEASURED_ON = ["weights", "layout", "engine"];
-const LEAVE_THE_POOL = ["pipelines", "max-requests", "prefix-caching", "unmodelled"];
+const LEAVE_THE_POOL = ["pipelines", "max-requests", "prefix-caching", "unmodelled", "source", "launch-as"];
 
 const rowOf = (table: Table, name: string): SettingInfo | undefined => table.find((row) => row.name === name);
 
@@ -46,6 +47,14 @@ export const withoutEmbedSettings = ({ models, settings }: LinkState, table: Tab
   models,
   settings: parted(settings, ownedBy(table, "embed"))[1],
 });
+
+export const actsIn = ({ views }: SettingInfo, view: ViewName): boolean => views.includes(view);
+
+/** A name that the table lacks stays, to be refused. */
+export function actingIn(view: ViewName, { models, settings }: LinkState, table: Table): LinkState {
+  const idle = table.filter((row) => !actsIn(row, view)).map(({ name }) => name);
+  return { models, settings: parted(settings, idle)[1] };
+}
 
 /** Names aside. */
 function areSameModels(before: Models, after: Models): boolean {

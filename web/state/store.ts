@@ -6,7 +6,7 @@ import type { Changes } from "../../wasm/src/report.js";
 import type { Answer, Catalog, Question } from "../../wasm/src/types.js";
 import { chosenPlace, inLastingForm } from "./chosen-cell.js";
 import { type Models, settingsOf } from "./models.js";
-import { type Edit, edited, givenToModels, plainForm, withoutEmbedSettings } from "./ownership.js";
+import { actingIn, type Edit, edited, givenToModels, plainForm, withoutEmbedSettings } from "./ownership.js";
 import { type ViewName, viewName } from "./view-name.js";
 
 export type { Models };
@@ -198,7 +198,7 @@ export class Store {
     let forLink: Changes = {};
     try {
       const view = await this.#loadView(this.viewName);
-      const answer = await view.answer(question);
+      const answer = await view.answer(actingIn(this.viewName, question, this.catalog.settings));
       outcome = { answer, error: undefined };
       forLink = view.linkSettings?.(answer) ?? {};
     } catch (cause) {
