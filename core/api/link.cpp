@@ -3,7 +3,6 @@
 #include "api/handlers.hpp"
 #include "engine/engine.hpp"
 #include "engine/launch.hpp"
-#include "read/presets.hpp"
 
 namespace kvcalc {
 
@@ -21,16 +20,16 @@ Result<Json> ask_write_link(const Request& request) {
     // A short id could come to mean another owner's model.
     const std::string_view name = field["name"].text();
     const std::string_view value = field["value"].text();
-    fields.push_back({std::string(name), std::string(name == "model" ? full_preset_id(value) : value)});
+    fields.push_back({std::string(name), std::string(name == "model" ? request.parts.full_preset_id(value) : value)});
   }
   // The newest version moves on, so the one in force now is written out.
   Settings settings = KVCALC_TRY(read_settings(request.body["settings"]));
   if (!settings["command"].empty()) {
-    Result<Launch> launch = read_launch(settings["command"]);
+    Result<Launch> launch = request.parts.read_launch(request.body, settings["command"]);
     if (launch && !launch->settings["engine-version"].empty()) return write_link(fields);
     if (launch && settings["engine"].empty()) settings.set("engine", launch->settings["engine"]);
   }
-  const Result<Scenario> scenario = read_scenario(Settings().set("engine", settings["engine"]));
+  const Result<Scenario> scenario = read_scenario(Settings().set("engine", settings["engine"]), request.parts.engines);
   if (scenario && scenario->engine != nullptr && settings["engine-version"].empty()) {
     fields.push_back({"engine-version", std::string(scenario->engine->newest_version)});
   }

@@ -65,7 +65,8 @@ function movesOn(page, oneOf, home) {
 
 /** What a reader would copy down: the fields, and the answer or the error in its place. */
 async function screenOf(page) {
-  await page.locator(".app[data-settled]").waitFor();
+  await page.evaluate(() => new Promise(requestAnimationFrame));
+  await page.locator("#app[aria-busy=false]").waitFor();
   return page.evaluate(() => ({
     link: location.hash,
     answer: (document.querySelector(".result .problem p") ?? document.querySelector(".result .report")).textContent,

@@ -73,7 +73,7 @@ export function ConfigBox({ store, label, slot = -1, onAnother }: Props): JSX.El
         onBeforeInput={({ currentTarget: box }) => {
           replacing.current = box.selectionEnd - box.selectionStart >= box.value.length / 2;
         }}
-        onInput={(event) => read(event.currentTarget.value)}
+        onInput={(event) => store.track(read(event.currentTarget.value))}
       />
       {problem && (
         <small class="error">

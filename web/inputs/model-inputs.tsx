@@ -84,7 +84,7 @@ export function ModelInputs({ store }: { store: Store }): JSX.Element {
       store.tell(`Nothing was changed. ${asRefusal(error).message}`);
     }
   }
-  useDrops(readDropped);
+  useDrops((dropped) => store.track(readDropped(dropped)));
 
   const unknownId = store.error?.code === "unknown_model" ? store.error.subject : "";
   const unknownSlot = unknownId ? models.map(presetOf).indexOf(unknownId) : -1;
@@ -158,7 +158,7 @@ export function ModelInputs({ store }: { store: Store }): JSX.Element {
           multiple
           hidden
           onChange={({ currentTarget: input }) => {
-            readDropped([...(input.files ?? [])]);
+            store.track(readDropped([...(input.files ?? [])]));
             input.value = "";
           }}
         />

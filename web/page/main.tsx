@@ -19,6 +19,7 @@ store.onChange = () => {
   render(<App store={store} address={address} />, root);
 };
 store.onLink = showLink;
+store.onPending = (isPending) => root.setAttribute("aria-busy", String(isPending));
 
 // A host's own Content-Security-Policy may have blocked the inline style, and the script that hides the example.
 if (!document.styleSheets.length) {
@@ -26,4 +27,4 @@ if (!document.styleSheets.length) {
 }
 root.hidden = location.hash.length > 1;
 
-followAddress((fragment) => store.open(fragment));
+followAddress(store.open);

@@ -15,7 +15,7 @@ export function Result({ store, report, wayOut, ...drawing }: Props): JSX.Elemen
   const { busy, notice } = store;
   const error = store.inputError ?? (busy ? undefined : store.error);
   return (
-    <div class={busy ? "busy" : error && "stale"} aria-busy={busy}>
+    <div class={busy ? "busy" : error && "stale"}>
       <div role="status">
         {notice && (
           <div class="word">

@@ -57,11 +57,12 @@ export class Store {
   onChange: () => void = () => {};
   /** Called for each new link, in order. Back should undo a step. */
   onLink: (link: string, isStep: boolean) => void = () => {};
+  onPending: (isPending: boolean) => void = () => {};
 
   readonly #loadView: (name: ViewName) => Promise<Answerer>;
   readonly #embedded: boolean;
   #asked = 0;
-  #answered: Promise<void> = Promise.resolve();
+  readonly #pending = new Set<Promise<unknown>>();
   #linked: Promise<void> = Promise.resolve();
   #lastSource = "";
 
@@ -115,8 +116,10 @@ export class Store {
     this.onChange();
   };
 
+  open = (fragment: string): Promise<void> => this.track(this.#open(fragment));
+
   /** A link never shows another scenario's numbers, so a bad one leaves no answer at all. */
-  async open(fragment: string): Promise<void> {
+  async #open(fragment: string): Promise<void> {
     const asked = ++this.#asked;
     const opened = ++this.opened;
     let state: LinkState = { models: [], settings: {} };
@@ -139,13 +142,21 @@ export class Store {
   /** @deprecated The catalog is always whole. */
   loadAllSettings = async (): Promise<void> => {};
 
+  /** Counts this as work that will change the scenario or its answer, such as the reading of a file. */
+  async track<T>(work: Promise<T>): Promise<T> {
+    this.#pending.add(work);
+    this.onPending(true);
+    try {
+      return await work;
+    } finally {
+      this.#pending.delete(work);
+      this.onPending(this.#pending.size > 0);
+    }
+  }
+
   /** Waits until the answer and the link are those of the scenario as it stands. */
   async settled(): Promise<void> {
-    for (let asked = 0; asked !== this.#asked; ) {
-      asked = this.#asked;
-      await this.#answered;
-      await this.#linked;
-    }
+    while (this.#pending.size) await Promise.allSettled(this.#pending);
   }
 
   async csv(): Promise<string> {
@@ -180,9 +191,9 @@ export class Store {
   }
 
   async #refresh(isStep: boolean, showsWaiting: boolean): Promise<void> {
-    this.#answered = this.#ask(showsWaiting);
+    const answered = this.track(this.#ask(showsWaiting));
     this.#writeLink(this.question, isStep);
-    await this.#answered;
+    await answered;
     await this.#linked;
   }
 
@@ -218,10 +229,13 @@ export class Store {
     this.#linked = this.#linked.then(async () => {
       const link = await writeLink(state).catch(() => "");
       const pageLink =
-        link && this.#embedded ? await writeLink(withoutEmbedSettings(state, this.catalog.settings)) : link;
+        link && this.#embedded
+          ? await writeLink(withoutEmbedSettings(state, this.catalog.settings)).catch(() => "")
+          : link;
       if (opened !== this.opened) return;
       Object.assign(this, { link, pageLink });
       this.onLink(link, isStep);
     });
+    this.track(this.#linked);
   }
 }
