@@ -9,4 +9,4 @@ const [modules = "build/wasm/modules", mode] = process.argv.slice(2);
 rmSync("dist", { recursive: true, force: true });
 await writeSettingTypes(modules);
 await bundleLibrary(modules, mode !== "--dev");
-await bundleSite(modules);
+await bundleSite(modules, mode !== "--dev");

@@ -7,6 +7,8 @@ import { brotliCompressSync } from "node:zlib";
 const TYPES: Record<string, string> = {
   ".html": "text/html; charset=utf-8",
   ".js": "text/javascript",
+  ".json": "application/json",
+  ".xml": "application/xml",
   ".css": "text/css",
   ".wasm": "application/wasm",
   ".txt": "text/plain; charset=utf-8",

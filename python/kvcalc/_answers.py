@@ -63,5 +63,5 @@ def workload(*models: Model, trace: str | os.PathLike[str] | None = None, **sett
 
 def catalog() -> Answer:
     """Every setting, device and preset."""
-    listed: Answer = ask("catalog", {"all": True})
+    listed: Answer = ask("catalog", {})
     return listed

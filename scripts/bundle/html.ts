@@ -1,5 +1,6 @@
-// The HTML around the page, the embed and the guide.
+// The HTML around the page, the embed and the articles.
 import { createHash } from "node:crypto";
+import { ASSETS } from "./assets.js";
 
 const ICON =
   "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 20 20'%3E%3Cpath d='M0 2h20v4H0z' fill='%237484a3'/%3E" +
@@ -9,83 +10,105 @@ const HUB = "https://huggingface.co https://*.huggingface.co https://*.hf.co";
 /** Runs before first paint: a link must never show the example's numbers. */
 const HIDE_EXAMPLE = 'if(location.hash.length>1)document.documentElement.className="linked"';
 
+/** What search engines and previews show of a page. */
+export interface About {
+  title: string;
+  description: string;
+  /** Where the site's address is known. */
+  address?: string;
+}
+
+/** A page's scripts and styles, by their paths from the site's root. */
+export interface Entry {
+  script: string;
+  imports: string[];
+  styles: string;
+}
+
+/** An answer drawn at build time. */
+export interface Screen {
+  about: About;
+  html: string;
+  /** The fragment that it answers. */
+  link: string;
+  /** The way from its folder to the site's. */
+  root: string;
+}
+
+export const escaped = (text: string): string => text.replace(/[&<>"]/g, (letter) => `&#${letter.charCodeAt(0)};`);
+
 const hashOf = (source: string): string => `'sha256-${createHash("sha256").update(source).digest("base64")}'`;
 
 const policy = (rules: string): string =>
   `<meta http-equiv="Content-Security-Policy" content="default-src 'none';base-uri 'none';form-action 'none';img-src data: blob:;${rules}">`;
 
-const document = (title: string, head: string, body: string): string =>
+const aboutTags = ({ title, description, address }: About): string =>
+  `<title>${escaped(title)}</title><meta name="description" content="${escaped(description)}">` +
+  `<meta property="og:title" content="${escaped(title)}"><meta property="og:description" content="${escaped(description)}">` +
+  `<meta property="og:type" content="website"><meta name="twitter:card" content="summary">` +
+  (address
+    ? `<link rel="canonical" href="${escaped(address)}"><meta property="og:url" content="${escaped(address)}">`
+    : "");
+
+const document = (head: string, body: string): string =>
   `<!doctype html><html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width,initial-scale=1">` +
-  `<meta name="referrer" content="no-referrer"><title>${title}</title><link rel="icon" href="${ICON}">${head}</head>${body}</html>`;
+  `<meta name="referrer" content="no-referrer"><link rel="icon" href="${ICON}">${head}</head>${body}</html>`;
 
-/** The files that a page needs before it can answer. */
-export interface Entry {
-  script: string;
-  imports: string[];
-  full: string;
-  styles: string;
-}
+const scriptTags = ({ script, imports }: Entry, root = ""): string =>
+  `${imports.map((path) => `<link rel="modulepreload" href="${root}${path}">`).join("")}<script type="module" src="${root}${script}"></script>`;
 
-const scriptTags = ({ script, imports }: Entry): string =>
-  `${imports.map((path) => `<link rel="modulepreload" href="${path}">`).join("")}<script type="module" src="${script}"></script>`;
+const calculatorPolicy = (css: string, scripts: string, workers: string, hosts: string): string =>
+  policy(
+    `style-src 'self' ${hashOf(css)};script-src ${scripts} 'wasm-unsafe-eval';worker-src ${workers};connect-src ${hosts}`,
+  );
 
-const preloadScript = ({ full }: Entry): string =>
-  `document.head.append(Object.assign(document.createElement("link"),{rel:"preload",as:"fetch",crossOrigin:"",href:"${full}"}))`;
+const calculatorBody = (html: string, attributes = ""): string =>
+  `<body><noscript><p class="problem">kvcalc needs JavaScript. Below is a fixed example, not what your link describes.</p></noscript>` +
+  `<p class="notice">Loading the calculator. If this stays, check the connection and reload.</p>` +
+  `<div id="app"${attributes}>${html}</div></body>`;
 
-interface Calculator {
-  firstScreen: string;
+/** What the site's pages share, beside their scripts. */
+export interface Shell {
   css: string;
-  earlyScript: string;
-  scripts: string;
-  sources: { script: string; worker: string; connect: string };
-  styles?: string;
+  /** The text of wasm/src/site/preload.ts. */
+  preload: string;
+  /** Its path from the site's root, if the build has one. */
+  serviceWorker?: string;
 }
 
-function calculator({ firstScreen, css, earlyScript, scripts, sources, styles = "" }: Calculator): string {
-  const rules =
-    `style-src 'self' ${hashOf(css)};script-src ${sources.script} 'wasm-unsafe-eval' ${hashOf(earlyScript)};` +
-    `worker-src ${sources.worker};connect-src ${sources.connect}`;
+export function calculatorHtml(entry: Entry, { css, preload, serviceWorker }: Shell, screen: Screen): string {
+  const { about, html, root } = screen;
+  const link = escaped(screen.link);
   return document(
-    "kvcalc: KV-cache and GPU capacity calculator",
-    `<meta name="description" content="What a token costs, and how many LLM requests fit on your GPUs.">` +
-      `${policy(rules)}<script>${earlyScript}</script><style>${css}</style>${scripts}`,
-    `<body><noscript><p class="problem">kvcalc needs JavaScript. Below is a fixed example, not what your link describes.</p></noscript>` +
-      `<p class="notice">Loading the calculator. If this stays, check the connection and reload.</p>` +
-      `<div id="app" data-styles="${styles}">${firstScreen}</div></body>`,
+    aboutTags(about) +
+      calculatorPolicy(css, `'self' ${hashOf(preload)}`, "'self'", `'self' ${HUB}`) +
+      `<script data-folder="${root}${ASSETS}" data-link="${link}">${preload}</script>` +
+      `<style>${css}</style>${scriptTags(entry, root)}`,
+    calculatorBody(
+      html,
+      ` data-styles="${root}${entry.styles}"` +
+        (root ? ` data-root="${root}" data-link="${link}"` : "") +
+        (serviceWorker ? ` data-service-worker="${root}${serviceWorker}"` : ""),
+    ),
   );
 }
 
-export const indexHtml = (entry: Entry, firstScreen: string, css: string): string =>
-  calculator({
-    firstScreen,
-    css,
-    earlyScript: `${HIDE_EXAMPLE};${preloadScript(entry)}`,
-    scripts: scriptTags(entry),
-    sources: { script: "'self'", worker: "'self'", connect: `'self' ${HUB}` },
-    styles: entry.styles,
-  });
-
-export const offlineHtml = (script: string, firstScreen: string, css: string): string =>
-  calculator({
-    firstScreen,
-    css,
-    earlyScript: HIDE_EXAMPLE,
-    scripts: `<script type="module">${script}</script>`,
-    sources: { script: hashOf(script), worker: "blob:", connect: HUB },
-  });
+export const offlineHtml = (script: string, css: string, { about, html }: Screen): string =>
+  document(
+    `<title>${escaped(about.title)}</title>` +
+      calculatorPolicy(css, `${hashOf(script)} ${hashOf(HIDE_EXAMPLE)}`, "blob:", HUB) +
+      `<script>${HIDE_EXAMPLE}</script><style>${css}</style><script type="module">${script}</script>`,
+    calculatorBody(html),
+  );
 
 /** Nothing in it is inline, so that it runs under any host's policy. */
-export const embedHtml = (entry: Entry): string =>
+export const embedHtml = (entry: Entry, preload: string): string =>
   document(
-    "kvcalc",
-    `${policy("style-src 'self';script-src 'self' 'wasm-unsafe-eval';connect-src 'self'")}<link rel="stylesheet" href="${entry.styles}">${scriptTags(entry)}`,
+    `<title>kvcalc</title>${policy("style-src 'self';script-src 'self' 'wasm-unsafe-eval';connect-src 'self'")}` +
+      `<script data-folder="${ASSETS}" src="${ASSETS}/${preload}"></script><link rel="stylesheet" href="${entry.styles}">${scriptTags(entry)}`,
     `<body class="embedded"><header><h1 class="unseen">kvcalc</h1></header><main id="app"><p class="waiting">This calculator has not started. It needs JavaScript, and in a sandboxed ` +
       `frame, allow-scripts and allow-same-origin.</p></main></body>`,
   );
 
-export const guideHtml = (article: string, styles: string): string =>
-  document(
-    "What the KV cache costs",
-    `<link rel="stylesheet" href="${styles}"><script src="kv-calc.js" async></script>`,
-    `<body>${article}</body>`,
-  );
+export const articleHtml = (about: About, article: string, styles: string, scripts = ""): string =>
+  document(`${aboutTags(about)}<link rel="stylesheet" href="${styles}">${scripts}`, `<body>${article}</body>`);

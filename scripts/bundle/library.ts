@@ -9,7 +9,7 @@ export async function bundleLibrary(modules: string, withTypes: boolean): Promis
   await Promise.all([
     build({ ...bundleOptions(modules, "node"), entryPoints: { node: "wasm/src/index.ts" }, outdir }),
     build({
-      ...bundleOptions(modules, "inline"),
+      ...bundleOptions(modules, "bundler"),
       entryPoints: { browser: "wasm/src/index.ts" },
       outdir,
       splitting: true,

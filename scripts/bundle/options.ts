@@ -1,48 +1,62 @@
 import { resolve } from "node:path";
 import { type BuildOptions, build as bundle, type Plugin } from "esbuild";
+import type { Assets } from "../../wasm/src/site/link-needs.js";
 
-export type Binaries = "node" | "site" | "inline" | "posted";
+/** Where a bundle will run, and so which of wasm/src/binaries and wasm/src/hosts it takes. */
+const PLACES = {
+  node: { binaries: "node", host: "direct" },
+  bundler: { binaries: "inline", host: "direct" },
+  worker: { binaries: "posted", host: "direct" },
+  offline: { binaries: "inline", host: "offline" },
+  site: { binaries: "site", host: "site" },
+};
+
+export type Place = keyof typeof PLACES;
 
 /** Resolves the names in wasm/src/build.d.ts. */
-function wasmModules(modules: string, binaries: Binaries): Plugin {
+function wasmModules(modules: string, place: Place, assets?: Assets): Plugin {
+  const paths: Record<string, string> = {
+    "#binaries": `wasm/src/binaries/${PLACES[place].binaries}.ts`,
+    "#host": `wasm/src/hosts/${PLACES[place].host}.ts`,
+    "#glue": `${modules}/full.cjs`,
+    "#bytes/full.wasm": `${modules}/full.wasm`,
+  };
   return {
     name: "wasm-modules",
     setup(build) {
-      build.onResolve({ filter: /^#binaries$/ }, () => ({ path: resolve(`wasm/src/binaries/${binaries}.ts`) }));
-      build.onResolve({ filter: /^#(glue|url|bytes)\// }, ({ path }) => ({
-        path: resolve(modules, path.replace(/^#\w+\//, "")),
-      }));
+      build.onResolve({ filter: /^#assets$/ }, ({ path }) => ({ path, namespace: "assets" }));
+      build.onLoad({ filter: /./, namespace: "assets" }, () => ({ contents: JSON.stringify(assets), loader: "json" }));
       build.onResolve({ filter: /^#worker\// }, ({ path }) => ({
         path: path.replace(/^#worker\/(.*)\.ts$/, "$1.js"),
         namespace: "worker",
       }));
       build.onLoad({ filter: /./, namespace: "worker" }, async ({ path }) => {
-        const { outputFiles } = await bundle({
-          ...bundleOptions(modules, "posted"),
-          entryPoints: [resolve(path)],
-          format: "iife",
-          minify: true,
-          write: false,
-        });
-        const script = outputFiles[0]?.text ?? "";
-        if (binaries === "site") return { contents: script, loader: "file" };
+        const script = await scriptOf(path, { ...bundleOptions(modules, "worker"), format: "iife" });
+        if (place === "site") return { contents: script, loader: "file" };
         const blob = `new Blob([${JSON.stringify(script)}], { type: "text/javascript" })`;
         return { contents: `export default URL.createObjectURL(${blob});` };
       });
+      build.onResolve({ filter: /^#/ }, ({ path }) => (paths[path] ? { path: resolve(paths[path]) } : undefined));
     },
   };
 }
 
 /** What every bundle shares. `modules` is the folder of Emscripten's output. */
-export function bundleOptions(modules: string, binaries: Binaries): BuildOptions {
+export function bundleOptions(modules: string, place: Place, assets?: Assets): BuildOptions {
   return {
     bundle: true,
     format: "esm",
-    target: binaries === "node" ? "node20" : "es2022",
-    platform: binaries === "node" ? "node" : "browser",
+    target: place === "node" ? "node20" : "es2022",
+    platform: place === "node" ? "node" : "browser",
     charset: "utf8",
-    loader: { ".wasm": binaries === "site" ? "file" : "binary" },
-    plugins: [wasmModules(modules, binaries)],
+    loader: { ".wasm": "binary" },
+    plugins: [wasmModules(modules, place, assets)],
     logLevel: "warning",
   };
+}
+
+/** A source file, with all that it imports, as one minified script. */
+export async function scriptOf(source: string, options: BuildOptions): Promise<string> {
+  const { outputFiles } = await bundle({ ...options, entryPoints: [resolve(source)], minify: true, write: false });
+  return outputFiles[0]?.text ?? "";
 }

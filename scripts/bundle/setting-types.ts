@@ -12,7 +12,7 @@ function typeOf({ name, unit, choices }: SettingInfo): string {
 }
 
 export async function writeSettingTypes(modules: string): Promise<void> {
-  const { settings } = (await openModule("full", modules))<Catalog>({ ask: "catalog", all: true }).result;
+  const { settings } = (await openModule("full", modules))<Catalog>({ ask: "catalog" }).result;
   const fields = settings.map(
     (setting) => `  /** ${setting.help} Default: ${setting.fallback}. */\n  "${setting.name}"?: ${typeOf(setting)};\n`,
   );

@@ -1,12 +1,16 @@
 // The static site in dist/site, and the same page as one file that works from disk.
-import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, readFileSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type BuildOptions, build, type Metafile, type Plugin } from "esbuild";
-import { type Entry, embedHtml, guideHtml, indexHtml, offlineHtml } from "./html.js";
-import { bundleOptions } from "./options.js";
+import { ASSETS, SITE, shortHash, writeAsset, writeAssets, writeToSite } from "./assets.js";
+import { calculatorHtml, type Entry, embedHtml, offlineHtml } from "./html.js";
+import { bundleOptions, scriptOf } from "./options.js";
+import { exampleScreen, writePages } from "./pages.js";
 
-const SITE = "dist/site";
+const SERVICE_WORKER = "service-worker.js";
+/** A development build writes the pages of so many presets. */
+const DEV_PRESETS = 3;
 
 function outputWhere(
   { outputs }: Metafile,
@@ -34,8 +38,8 @@ function importingEntry(source: string, lazyModules: string[]): Plugin {
   };
 }
 
-async function bundlePage(modules: string, source: string, styles: string): Promise<Entry> {
-  const shared = bundleOptions(modules, "site");
+/** `files` are all that it may ever load, the lazy ones too. */
+async function bundlePage(shared: BuildOptions, source: string, styles: string): Promise<Entry & { files: string[] }> {
   const options = { ...shared, ...hashed, entryPoints: [source], splitting: true, metafile: true as const };
   const trial = await build({ ...options, write: false });
   const lazyModules = Object.values(trial.metafile.outputs).flatMap(({ entryPoint = source }) =>
@@ -51,19 +55,12 @@ async function bundlePage(modules: string, source: string, styles: string): Prom
   const script = outputWhere(metafile, (_, { inputs }) => (inputs[source]?.bytesInOutput ?? 0) > 0);
   const imports =
     metafile.outputs[`${SITE}/${script}`]?.imports.filter(({ kind }) => kind === "import-statement") ?? [];
-  const wasmOf = (name: string): string =>
-    outputWhere(metafile, (path) => path.includes(`/${name}-`) && path.endsWith(".wasm"));
-  return {
-    script,
-    imports: imports.map(({ path }) => relative(SITE, path)),
-    full: wasmOf("full"),
-    styles,
-  };
+  const files = Object.keys(metafile.outputs).map((path) => relative(SITE, path));
+  return { script, imports: imports.map(({ path }) => relative(SITE, path)), styles, files };
 }
 
-/** A file's name changes with its contents, so a cached script never meets a newer wasm. */
 const hashed: BuildOptions = {
-  outdir: `${SITE}/assets`,
+  outdir: `${SITE}/${ASSETS}`,
   entryNames: "[name]-[hash]",
   chunkNames: "[name]-[hash]",
   minify: true,
@@ -82,32 +79,53 @@ async function loadPrerenderer(modules: string): Promise<typeof import("../../we
 }
 
 async function offlineScript(modules: string): Promise<string> {
-  const { outputFiles } = await build({
-    ...bundleOptions(modules, "inline"),
-    entryPoints: ["web/page/main.tsx"],
-    minify: true,
-    write: false,
-  });
   // Inside a script element, an HTML comment's opening would change where the element ends.
-  return (outputFiles[0]?.text ?? "").replaceAll("<!--", "\\x3C!--");
+  return (await scriptOf("web/page/main.tsx", bundleOptions(modules, "offline"))).replaceAll("<!--", "\\x3C!--");
 }
 
-export async function bundleSite(modules: string): Promise<void> {
-  const styles = await bundleStyles("web/styles/site.css");
-  const css = readFileSync(`${SITE}/${styles}`, "utf8");
-  const { firstScreen, guidePage } = await loadPrerenderer(modules);
-  const example = await firstScreen();
+/** `assets` are named by their contents, and the calculator's HTML names them all. */
+async function writeServiceWorker(assets: string[]): Promise<void> {
+  const release = shortHash(readFileSync(`${SITE}/index.html`));
+  const define = { RELEASE: JSON.stringify(release), FILES: JSON.stringify(["./", ...assets]) };
+  writeToSite(SERVICE_WORKER, await scriptOf("wasm/src/site/service-worker.ts", { bundle: true, define }));
+}
 
-  writeFileSync(`${SITE}/index.html`, indexHtml(await bundlePage(modules, "web/page/main.tsx", styles), example, css));
-  writeFileSync(`${SITE}/embed.html`, embedHtml(await bundlePage(modules, "web/embed/main.tsx", styles)));
-  writeFileSync(`${SITE}/guide.html`, guideHtml(await guidePage(), await bundleStyles("web/styles/guide.css")));
-  writeFileSync(`${SITE}/kvcalc.html`, offlineHtml(await offlineScript(modules), example, css));
-  await build({
-    entryPoints: ["web/embed/element.ts"],
-    outfile: `${SITE}/kv-calc.js`,
-    format: "iife",
-    minify: true,
-    target: "es2022",
-  });
+export async function bundleSite(modules: string, isRelease: boolean): Promise<void> {
+  const assets = await writeAssets(modules);
+  const options = bundleOptions(modules, "site", assets);
+  const [styles, articleStyles, preload, prerenderer] = await Promise.all([
+    bundleStyles("web/styles/site.css"),
+    bundleStyles("web/styles/guide.css"),
+    scriptOf("wasm/src/site/preload.ts", { ...options, format: "iife" }),
+    loadPrerenderer(modules),
+  ]);
+  const [page, embed, offline, element] = await Promise.all([
+    bundlePage(options, "web/page/main.tsx", styles),
+    bundlePage(options, "web/embed/main.tsx", styles),
+    offlineScript(modules),
+    scriptOf("web/embed/element.ts", { format: "iife", target: "es2022" }),
+  ]);
+
+  const css = readFileSync(`${SITE}/${styles}`, "utf8");
+  // A stored copy would hide the last edit from whoever is developing.
+  const shell = { css, preload, serviceWorker: isRelease ? SERVICE_WORKER : undefined };
+  const example = await exampleScreen(prerenderer);
+  const { presets } = await prerenderer.catalog();
+  await writePages(
+    { prerenderer, articleStyles, calculator: (screen) => calculatorHtml(page, shell, screen) },
+    example,
+    isRelease ? presets : presets.slice(0, DEV_PRESETS),
+  );
+  writeToSite("embed.html", embedHtml(embed, writeAsset("preload.js", preload)));
+  writeToSite("kvcalc.html", offlineHtml(offline, css, example));
+  writeToSite("kv-calc.js", element);
   copyFileSync("NOTICES.md", `${SITE}/NOTICES.txt`);
+  if (isRelease) {
+    await writeServiceWorker([
+      ...page.files,
+      styles,
+      `${ASSETS}/${assets.modules.full}`,
+      `${ASSETS}/${assets.catalog}`,
+    ]);
+  }
 }

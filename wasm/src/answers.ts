@@ -25,7 +25,7 @@ export function compareLog(question: Question, log: string | Uint8Array): Promis
 }
 
 /** Every setting, device and preset. */
-export const catalog = (): Promise<Catalog> => ask("catalog", { all: true });
+export const catalog = (): Promise<Catalog> => ask("catalog", {});
 
 /** The most that is passed to the core, which states its own, lower limit. */
 const LONGEST_CONFIG = 64 << 20;

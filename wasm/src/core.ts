@@ -1,68 +1,32 @@
-// Loads the wasm module and passes requests to it.
-import { binary } from "#binaries";
-import glue from "#glue/full.cjs";
+// Passes requests to the core, and throws its refusals.
+import { respond } from "#host";
+import { full } from "./full.js";
+import type { CoreResponse, Input } from "./instance.js";
 import { Refusal, type RefusalCode } from "./refusal.js";
 
-export type ModuleName = "full";
+/** Starts to download all that any question could need. */
+export { prefetch } from "#host";
 
-/** The functions that wasm/*binding.cpp registers. Each takes text or bytes, and returns JSON text. */
-export type Bindings = Record<string, (...inputs: (string | Uint8Array)[]) => string>;
-
-export type Glue = (hooks: {
-  instantiateWasm(imports: WebAssembly.Imports, ready: (instance: WebAssembly.Instance) => void): void;
-}) => Promise<Bindings>;
-
-interface Response<T> {
-  result: T;
-  error?: { code: RefusalCode; message: string; subject: string };
+function unwrap<T>({ result, error }: CoreResponse): T {
+  if (error) throw new Refusal(error.message, error.code as RefusalCode, error.subject);
+  return result as T;
 }
 
-/** Whether asking the full module costs no download. */
-export const hasFull = (): boolean => true;
-
-let loaded: Promise<Bindings> | undefined;
-
-async function instantiate(): Promise<Bindings> {
-  if (typeof WebAssembly === "undefined") {
-    throw new Refusal("kvcalc needs WebAssembly, which this browser lacks or has turned off.", "unavailable");
-  }
-  try {
-    const bytes = await binary("full");
-    return await new Promise((resolve, reject) => {
-      glue({
-        instantiateWasm: (imports, ready) => {
-          WebAssembly.instantiate(bytes, imports).then(({ instance }) => ready(instance), reject);
-        },
-      }).then(resolve, reject);
-    });
-  } catch (cause) {
-    loaded = undefined;
-    throw new Refusal(
-      `The calculator could not be loaded (${cause}). Check the connection and try again.`,
-      "unavailable",
-    );
-  }
-}
-
-/** Calls a binding of the module. */
-export async function callFull<T>(binding: string, ...inputs: (string | Uint8Array)[]): Promise<T> {
-  loaded ??= instantiate();
-  const bindings = await loaded;
-  let response: Response<T>;
-  try {
-    response = JSON.parse(bindings[binding]?.(...inputs) ?? "");
-  } catch (cause) {
-    // A trap leaves the instance's stack and heap in doubt, so the next call gets a new one.
-    loaded = undefined;
-    throw new Refusal(`The calculator stopped on this input (${cause}). It may be too large for the memory here.`);
-  }
-  if (response.error) throw new Refusal(response.error.message, response.error.code, response.error.subject);
-  return response.result;
+/** The core has no YAML parser, so it hands back each text that needs one, and is asked again. */
+async function exchange<T>(send: (body: object) => Promise<CoreResponse>, body: object): Promise<T> {
+  return unwrap(await send(body));
 }
 
 /** Asks the core. `name` is a route of core/api/routes.cpp. */
-export function ask<T>(name: string, body: object, bytes: string | Uint8Array = ""): Promise<T> {
-  return callFull("respond", JSON.stringify({ ...body, ask: name }), bytes);
-}
+export const ask = <T>(name: string, body: object, bytes: Input = ""): Promise<T> =>
+  exchange((fields) => respond({ ...fields, ask: name }, bytes), body);
+
+/** Calls a binding of the full module on this thread, where it keeps its trace. */
+export const callFull = async <T>(binding: string, ...inputs: Input[]): Promise<T> =>
+  unwrap(JSON.parse(await full.call(binding, ...inputs)));
+
+/** Asks a binding of that module which takes a question. */
+export const askBinding = <T>(binding: string, body: object): Promise<T> =>
+  exchange(async (fields) => JSON.parse(await full.call(binding, JSON.stringify(fields))), body);
 
 export const askFull = ask;

@@ -1,7 +1,6 @@
-import full from "#url/full.wasm";
+import assets from "#assets";
+import type { ModuleName } from "../instance.js";
+import { fetchAsset } from "../site/fetch-asset.js";
 
-export async function binary(): Promise<BufferSource> {
-  const response = await fetch(new URL(full, import.meta.url));
-  if (!response.ok) throw new Error(`the server answered ${response.status}`);
-  return response.arrayBuffer();
-}
+export const binary = async (name: ModuleName): Promise<BufferSource> =>
+  (await fetchAsset(assets.modules[name] as string)).arrayBuffer();

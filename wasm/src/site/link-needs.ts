@@ -1,0 +1,49 @@
+// Which files a link needs. The page asks before its script has come (preload.ts), and again when it answers.
+import type { ModuleName } from "../instance.js";
+
+/** Paths within the site's folder of assets. */
+export interface Assets {
+  modules: Partial<Record<ModuleName, string>>;
+  catalog: string;
+  presets: string;
+}
+
+/** Presets are filed by a hash of their id, so that a mistyped or private id is never sent to the host. */
+export const PRESET_FILES = 256;
+
+export function presetFileNumber(id: string): number {
+  let hash = 0;
+  for (const letter of id) hash = (hash * 31 + letter.charCodeAt(0)) % 1_000_003;
+  return hash % PRESET_FILES;
+}
+
+export const presetFile = (id: string, assets: Assets): string => `${assets.presets}/${presetFileNumber(id)}.json`;
+
+/** Whether the service worker has the site, and with it the full module. A sandboxed frame may not even ask. */
+export function isStored(): boolean {
+  try {
+    return !!navigator.serviceWorker?.controller;
+  } catch {
+    return false;
+  }
+}
+
+/** A guess: a wrong one costs a download, and changes no answer. */
+export function moduleOfLink(fragment: string, assets: Assets): ModuleName {
+  const fields = new URLSearchParams(fragment);
+  const view = (fields.get("view") || "capacity") as ModuleName;
+  const namesEngine = /&(engine=(?!none)|command|(model\.)?(draft-model|hf-overrides))/.test(fragment);
+  const listsModels = view === "plan" && !fields.has("model") && !fields.has("config");
+  return namesEngine || listsModels || isStored() || !Object.hasOwn(assets.modules, view) ? "full" : view;
+}
+
+export function filesOfLink(fragment: string, assets: Assets): string[] {
+  const name = moduleOfLink(fragment, assets);
+  const files = [assets.modules[name], assets.catalog];
+  if (name !== "full") {
+    const fields = new URLSearchParams(fragment);
+    files.push(...fields.getAll("model").map((id) => presetFile(id, assets)));
+    if (fields.has("config")) files.push(assets.modules.reader);
+  }
+  return [...new Set(files as string[])];
+}
