@@ -4,8 +4,8 @@ import { renderToString } from "preact-render-to-string";
 import { writeLink } from "../../wasm/src/link.js";
 import type { Changes } from "../../wasm/src/report.js";
 import { partsShown } from "../embed/embed.js";
+import { elementMarkup } from "../embed/snippets.js";
 import { Brand } from "../report/brand.js";
-import { elementMarkup } from "../share/snippets.js";
 import { Store } from "../state/store.js";
 import { loadView } from "../views/views.js";
 

@@ -11,7 +11,7 @@ import { downloadCsv } from "../share/download.js";
 import { EXAMPLE, type Store } from "../state/store.js";
 import { loadedViews, VIEWS } from "../views/views.js";
 
-const EmbedDialog = lazy(async () => (await import("../share/embed-dialog.js")).EmbedDialog);
+const EmbedDialog = lazy(async () => (await import("../embed/dialog.js")).EmbedDialog);
 
 interface Props {
   store: Store;

@@ -66,11 +66,7 @@ export class Store {
   #linked: Promise<void> = Promise.resolve();
   #lastSource = "";
 
-  constructor(
-    loadView: (name: ViewName) => Promise<Answerer> = async (name) =>
-      (await import("../views/views.js")).loadView(name),
-    { embedded = false } = {},
-  ) {
+  constructor(loadView: (name: ViewName) => Promise<Answerer>, { embedded = false } = {}) {
     this.#loadView = loadView;
     this.#embedded = embedded;
   }

@@ -1,14 +1,14 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useReducer, useRef, useState } from "preact/hooks";
 import type { Report } from "../../wasm/src/report.js";
-import { Embed, partsShown } from "../embed/embed.js";
 import { Field } from "../inputs/field.js";
 import { CopyButton } from "../report/copy-button.js";
+import { isDrawable, PictureButtons } from "../share/picture-buttons.js";
 import { listed } from "../state/listed.js";
 import { Store } from "../state/store.js";
 import type { ViewName } from "../state/view-name.js";
 import { loadView } from "../views/views.js";
-import { isDrawable, PictureButtons } from "./picture-buttons.js";
+import { Embed, partsShown } from "./embed.js";
 import { SNIPPETS } from "./snippets.js";
 
 const HARDWARE = ["device", "memory", "engine", "tp", "kv-dtype", "weight-dtype"];

@@ -1,2 +1,0 @@
-/** @deprecated Import it from web/views/view.ts. */
-export type { View } from "../views/view.js";
