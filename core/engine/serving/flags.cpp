@@ -9,6 +9,9 @@ namespace kvcalc {
 namespace {
 
 constexpr std::size_t kMostFields = 4096;
+constexpr std::string_view kUnnamedDraft = "DRAFT";
+constexpr Count kUsualMachine = 8;  // devices
+constexpr int kHalfBits = 16;
 
 std::string_view unquoted(std::string_view text) {
   text = trim(text);
@@ -36,11 +39,30 @@ std::size_t field_end(std::string_view text) {
   return text.size();
 }
 
-// The engines quantise to these as they load; any other type takes a checkpoint that is stored so.
-std::string_view quantization_on_load(const Serving& serving) {
+std::string_view quantization_on_load(const Serving& serving, std::string_view on_load) {
   const std::string_view format = serving.weight_format();
-  if (!is_unquantised(*serving.footprint.model) || serving.scenario.engine->id == "trtllm") return "";
-  return format == "fp8" ? "fp8" : format == "nf4" ? "bitsandbytes" : "";
+  if (format.empty() || !is_unquantised(*serving.footprint.model) || !has_word(on_load, format)) return "";
+  return format == "nf4" ? "bitsandbytes" : format;
+}
+
+// Outside its strings, a Python dict differs from JSON only in three words.
+std::string json_of_dict(std::string_view text) {
+  std::string json;
+  bool is_quoted = false;
+  while (!text.empty()) {
+    is_quoted ^= text.front() == '\'';
+    std::size_t taken = 1;
+    std::string_view written = text.front() == '\'' ? "\"" : text.substr(0, 1);
+    for (std::string_view row : {"True true", "False false", "None null"}) {
+      const std::string_view word = take_until(row, ' ');
+      if (is_quoted || !text.starts_with(word)) continue;
+      taken = word.size();
+      written = row;
+    }
+    json += written;
+    text.remove_prefix(taken);
+  }
+  return json;
 }
 
 }  // namespace
@@ -99,10 +121,21 @@ bool read_count(const Flag& flag, std::string_view value, Launch& launch) {
 }
 
 bool read_cache_type(const Flag& flag, std::string_view value, Launch& launch) {
-  const bool has_head_scales = value.ends_with("_per_token_head") && !value.starts_with("int4");
-  if (has_head_scales) launch.unmodelled.push_back("--kv-cache-dtype (its scale for each head)");
-  const bool is_fp8 = value.starts_with("fp8") || has_head_scales;
-  return read_unless_auto(flag, is_fp8 ? "fp8" : value.starts_with("fp4") ? "nvfp4" : value, launch);
+  if (find_cache_format(value) != nullptr) return read_unless_auto(flag, value, launch);
+  return read_unless_auto(flag, value.starts_with("fp8") ? "fp8" : value.starts_with("fp4") ? "nvfp4" : value, launch);
+}
+
+bool read_overrides(const Flag& flag, std::string_view value, Launch& launch) {
+  if (!value.starts_with('{')) return false;
+  if (!fields_of(value).empty())
+    launch.settings.set(flag.setting, value.contains('"') ? std::string(value) : json_of_dict(value));
+  return true;
+}
+
+bool read_gib(const Flag& flag, std::string_view value, Launch& launch) {
+  const std::optional<double> gib = parse_number(value);
+  if (gib > 0) launch.settings.set(flag.setting, cat(value, "GiB"));
+  return gib >= 0;
 }
 
 bool read_model_type(const Flag& flag, std::string_view value, Launch& launch) {
@@ -132,19 +165,30 @@ Count count_in(const Launch& launch, std::string_view setting, Count otherwise) 
 
 void read_draft_method(std::string_view method, Launch& launch) {
   const std::string name = lowercase(method);
-  if (is_listed("*mtp nextn", name)) return;
-  launch.settings.set("draft-layers", name.starts_with("eagle") ? "1" : "0");
-  if (!is_listed("ngram* suffix", name))
-    launch.unmodelled.emplace_back("speculative decoding (its separate draft model)");
+  const std::string_view known = is_listed("*mtp nextn", name) ? "mtp"
+                                 : name == "standalone"        ? "draft_model"
+                                                               : std::string_view(name);
+  if (has_word(kDraftMethods, known)) {
+    launch.settings.set("draft-method", known);
+  } else if (!name.empty()) {
+    launch.unmodelled.push_back(cat("speculative decoding by ", in_quotes(method)));
+    launch.settings.set("draft-tokens", "").set("draft-model", "");
+  }
 }
 
-CommandLine start_command(const Serving& serving, std::string_view program) {
+std::string draft_name(CommandLine& line, const Draft& draft) {
+  if (!draft.name.empty()) return draft.name;
+  line.comment(cat("Put the path or Hub id of the ", draft.method, " draft in place of ", kUnnamedDraft, "."));
+  return std::string(kUnnamedDraft);
+}
+
+CommandLine start_command(const Serving& serving, std::string_view program, std::string_view on_load) {
   const Scenario& scenario = serving.scenario;
   const Model& model = *serving.footprint.model;
   const Layout& layout = serving.layout();
   CommandLine line(program);
   const bool is_converted = has_word("bf16 fp16 fp32", serving.weight_format()) && is_unquantised(model);
-  if (!serving.weight_format().empty() && !is_converted && quantization_on_load(serving).empty()) {
+  if (!serving.weight_format().empty() && !is_converted && quantization_on_load(serving, on_load).empty()) {
     line.comment(cat("Name a checkpoint of this model that is stored as ", serving.weight_format(), "."));
   }
   if (scenario.kv_heads || scenario.window) line.comment("No flag changes the model's KV heads or window.");
@@ -152,7 +196,7 @@ CommandLine start_command(const Serving& serving, std::string_view program) {
     line.comment(cat("Past ", model.context.value, " tokens the model's config needs RoPE scaling."));
   }
   if (const Count devices = layout.devices() / layout.replicas;
-      devices > std::max<Count>(serving.device().per_machine, 8)) {
+      devices > std::max<Count>(serving.device().per_machine, kUsualMachine)) {
     line.comment(cat(devices, " devices span several machines: add the engine's flags for nodes."));
   }
   if (layout.replicas > 1) line.comment(cat("Start ", layout.replicas, " of these, each on its own devices."));
@@ -173,15 +217,17 @@ void write_number(CommandLine& line, std::string_view flag, std::optional<double
   line.flag(flag, text.substr(0, std::max(text.find_last_not_of('0'), text.find('.') + 1) + 1));
 }
 
-void write_types(CommandLine& line, const Serving& serving, std::string_view fp8_name, std::string_view bf16_name) {
+void write_types(CommandLine& line, const Serving& serving, const TypeNames& names) {
   if (serving.weight_format() == "fp32") line.flag("--dtype", "float32");
-  if (const std::string_view method = quantization_on_load(serving); !method.empty())
+  if (const std::string_view method = quantization_on_load(serving, names.on_load); !method.empty())
     line.flag("--quantization", method);
   const CacheFormat& format = *serving.footprint.key_format;
-  if (format.bits() < 16) {
-    line.flag("--kv-cache-dtype", format.name == "fp8" ? fp8_name : format.name);
-  } else if (format.bits() == 16 && !serving.footprint.model->cache_scheme.empty()) {
-    line.flag("--kv-cache-dtype", bf16_name);
+  if (format.bits() < kHalfBits) {
+    line.flag("--kv-cache-dtype", format.name == "fp8"     ? names.fp8_cache
+                                  : format.name == "nvfp4" ? names.fp4_cache
+                                                           : format.name);
+  } else if (format.bits() == kHalfBits && !serving.footprint.model->cache_scheme.empty()) {
+    line.flag("--kv-cache-dtype", names.half_cache);
   }
 }
 

@@ -26,22 +26,36 @@ bool read_count(const Flag& flag, std::string_view value, Launch& launch);  // 3
 bool read_cache_type(const Flag& flag, std::string_view value, Launch& launch);
 bool read_model_type(const Flag& flag, std::string_view value, Launch& launch);
 bool read_quantization(const Flag& flag, std::string_view value, Launch& launch);
+bool read_overrides(const Flag& flag, std::string_view value, Launch& launch);  // JSON, or a log's Python dict
+bool read_gib(const Flag& flag, std::string_view value, Launch& launch);
 bool read_unless_auto(const Flag& flag, std::string_view value, Launch& launch);
 
 // The whole number that a launch's setting holds.
 Count count_in(const Launch& launch, std::string_view setting, Count otherwise);
 
-// Sets the draft's layers by its method: the model's own, one of EAGLE's, or none that is known.
+// Sets draft-method from any engine's spelling. One that has no rule is named, and nothing is sized for it.
 void read_draft_method(std::string_view method, Launch& launch);
 
-// Starts a command with comments on what no flag can say.
-CommandLine start_command(const Serving& serving, std::string_view program);
+// Starts a command with comments on what no flag can say. `on_load` lists the weight types that the engine quantises
+// to as it loads; any other takes a checkpoint that is stored so.
+CommandLine start_command(const Serving& serving, std::string_view program, std::string_view on_load);
+
+// A separate draft's name; if it has none, a stand-in and a comment that says so.
+std::string draft_name(CommandLine& line, const Draft& draft);
+
+// An engine's own words for types.
+struct TypeNames {
+  std::string_view fp8_cache;
+  std::string_view half_cache;
+  std::string_view on_load;
+  std::string_view fp4_cache = "nvfp4";
+};
 
 // Each writes its flag only where it says something.
 void write_count(CommandLine& line, std::string_view flag, std::optional<Count> count);
 void write_size(CommandLine& line, std::string_view flag, Count parallel_size);
 void write_number(CommandLine& line, std::string_view flag, std::optional<double> number);
-void write_types(CommandLine& line, const Serving& serving, std::string_view fp8_name, std::string_view bf16_name);
+void write_types(CommandLine& line, const Serving& serving, const TypeNames& names);
 void write_stages(CommandLine& line, const Layout& layout, std::string_view variable);
 
 }  // namespace kvcalc

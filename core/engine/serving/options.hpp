@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "base/checked.hpp"
@@ -21,6 +22,7 @@ struct EngineOptions {
 
   std::optional<bool> expert_parallel;
   bool text_only = false;
+  bool copies_encoders = false;
   bool graphs = true;
   std::optional<Count> graph_batch;
   bool overlap = true;
@@ -31,17 +33,17 @@ struct EngineOptions {
   std::optional<double> state_ratio;
   std::optional<Count> state_slots;
 
-  Count draft_tokens = 0;
+  std::optional<Count> draft_tokens;
   std::optional<Count> draft_layers;
+  std::string_view draft_method;
+  std::string draft_model;  // as it was given: a name, a path or a config
+
+  Count lora_slots = 0;
+  std::optional<Count> lora_rank;
+  Bytes offload;  // of each device's weights
+  std::string overrides;
 };
 
 std::span<const Setting> serving_settings();
-
-// What resolve_serving works out once.
-struct ServingFacts {
-  int release = 0;
-  bool has_encoders = false;
-  Count expert_input = 0;  // the hidden size, or the narrower latent that some models' experts work in
-};
 
 }  // namespace kvcalc

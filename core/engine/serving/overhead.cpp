@@ -7,35 +7,25 @@ namespace {
 
 using Holds = CachePart::Holds;
 
+// Read from vLLM's source.
+constexpr Count kHalfBytes = 2;
+constexpr Count kFloatBytes = 4;
 constexpr Count kLatentPrefillChunk = 65'536;
+constexpr Count kExpandedHeadWidth = 256;  // a key without its rotary part, and a value
+constexpr Count kSparseKernelHeads = 64;   // FlashMLA pads a rank's queries to so many
 
-// One row of cosines and sines for each position that the model allows.
-Bytes rotary_table(const Serving& serving, Count element_bytes) {
-  const CachePart* keys = serving.find_part(Holds::kKeysAndValues);
-  const Count width = keys ? keys->key_width.value : serving.find_part(Holds::kLatent) ? 64 : 0;
-  return Bytes(serving.footprint.model->context.value * width * element_bytes);
-}
-
-// MXFP4 kernels round each expert's matrices up: 2,880 × 2,880 becomes 3,072 × 2,944.
-Bytes expert_padding(const Serving& serving, const Stage& stage) {
-  const Architecture& architecture = serving.architecture();
-  if (!serving.weight_format().empty() || !serving.footprint.model->weights.format.starts_with("MXFP4")) return {};
-  const Count ranks = serving.layout().tp * serving.layout().dp;
-  const bool whole = serving.spreads_whole_experts();
-  const Count width = ceil_div(architecture.expert_width, whole ? 1 : ranks);
-  const Count tile = serving.device().vendor == "amd" || is_server_blackwell(serving.device()) ? 256 : 128;
-  const Count added =
-      round_up(architecture.hidden_size, 256) * round_up(width, tile) - architecture.hidden_size * width;
-  return Bytes(added * 3 * ceil_div(architecture.experts, whole ? ranks : 1) * layer_count(stage) * 17 / 32);
-}
-
-Bytes encoder_weights(const Serving& serving) {
-  Bytes stored;
-  for (const Tensor& tensor : serving.footprint.model->weights.tensors) {
-    if (tensor.role == Tensor::Role::kTower) stored += std::min(tensor.stored, Bytes(tensor.parameters() * 2));
-  }
-  return stored / serving.layout().tp;
-}
+// Fitted to logs.
+constexpr Count kHiddenCopies = 4;         // alive around a layer
+constexpr Count kSampledHiddenCopies = 2;  // and beside the logits
+constexpr Count kMlpCopies = 3;            // gate, up and their product
+constexpr Factors kPeak{0.6, 1.15};
+constexpr GibRange kLibraryWorkspace{0.05, 0, 0.5};  // cuBLAS's, and what compiling leaves behind
+constexpr GibRange kEncoderPeak{0.5, 0, 2};
+constexpr GibRange kSwitchedCollectives{1.85, 0.4, 2.5};
+constexpr GibRange kSwitchedAmdCollectives{1.85, 0.4, 10};
+constexpr GibRange kBusCollectives{0.3, 0, 1.3};
+constexpr GibRange kBusAmdCollectives{0.05, 0, 1.3};
+constexpr GibRange kHostShare{2.5, 0, 5};
 
 // Two buffers, each as wide as the wider of an expert's input and output, for every token and chosen expert.
 Bytes expert_workspace(const Serving& serving, Count tokens) {
@@ -43,85 +33,57 @@ Bytes expert_workspace(const Serving& serving, Count tokens) {
   const Count width = architecture.expert_width / (serving.spreads_whole_experts() ? 1 : serving.layout().tp);
   const Count input = serving.facts().expert_input;
   const Count row = std::max(width * 2, input) + std::max(width, input);
-  return Bytes(tokens * serving.layout().dp * architecture.active_experts * row * 2);
+  return Bytes(tokens * serving.layout().dp * architecture.active_experts * row * kHalfBytes);
 }
 
-// A latent is expanded to keys and values, a chunk of the context at a time.
-Bytes latent_expansion(const Serving& serving) {
-  if (!serving.find_part(Holds::kLatent) || serving.find_part(Holds::kIndexer)) return {};
+// A latent is expanded to keys and values, a chunk of the context at a time. Sparse attention instead widens each
+// query, and its result, to the latent.
+Bytes latent_attention(const Serving& serving, Count tokens) {
   Count heads;
-  for (const LayerKind& kind : serving.architecture().kinds) heads = std::max(heads, kind.query_heads);
-  return Bytes(kLatentPrefillChunk * (heads / serving.layout().tp) * 256 * 2);
+  Count width;
+  for (const LayerKind& kind : serving.architecture().kinds) {
+    heads = std::max(heads, kind.query_heads / serving.layout().tp);
+    for (const CachePart& part : kind.parts) width = std::max(width, part.is_attention() ? part.key_width.value : 0);
+  }
+  if (serving.find_part(Holds::kIndexer) && (serving.find_part(Holds::kLatent) || serving.facts().pages_compressed))
+    return Bytes(tokens * round_up(heads, kSparseKernelHeads) * width * 2 * kHalfBytes);
+  return serving.find_part(Holds::kLatent) ? Bytes(kLatentPrefillChunk * heads * kExpandedHeadWidth * kHalfBytes)
+                                           : Bytes();
 }
 
 }  // namespace
 
-Estimate Estimate::gib(double typical, double low, double high) {
-  return {scaled(kGiB, typical), scaled(kGiB, low), scaled(kGiB, high)};
-}
-
-Estimate Estimate::around(Bytes typical, double low_factor, double high_factor) {
-  return {typical, scaled(typical, low_factor), scaled(typical, high_factor)};
-}
-
-Estimate operator+(const Estimate& left, const Estimate& right) {
-  return {left.typical + right.typical, left.low + right.low, left.high + right.high};
-}
-
-Estimate operator-(const Estimate& left, const Estimate& right) {
-  return {left.typical - right.typical, left.low - right.high, left.high - right.low};
-}
-
-Estimate Estimate::times(double factor) const {
-  return {scaled(typical, factor), scaled(low, factor), scaled(high, factor)};
-}
-
-Count layer_count(const Stage& stage) {
-  Count layers;
-  for (const Count count : stage.layers) layers += count;
-  return layers;
-}
-
-Estimate loaded_weights(const Serving& serving, const Stage& stage, Count rotary_bytes) {
-  if (serving.scenario.weights || !serving.footprint.weights_known) return Estimate::exact(stage.weights);
-  Estimate weights = Estimate::around(stage.weights, 1, is_unquantised(*serving.footprint.model) ? 1.005 : 1.02);
-  weights += Estimate::around(rotary_table(serving, rotary_bytes) + expert_padding(serving, stage), 0.5, 1.2);
-  if (serving.is_last(stage)) {
-    // Draft layers are often left at 16 bits in a quantised checkpoint.
-    weights += Estimate::around(stage.weights / layer_count(stage) * serving.draft_layers(), 0.5, 3);
-  }
-  const bool drops_encoders = serving.options().text_only && serving.scenario.engine->id != "trtllm";
-  return drops_encoders && serving.is_first(stage) ? weights - Estimate::exact(encoder_weights(serving)) : weights;
-}
-
-Estimate activations(const Serving& serving, const Stage& stage, Count tokens, Bytes logits, bool keeps_experts) {
+Activations activations(const Serving& serving, const Stage& stage, const Step& step) {
   const Architecture& architecture = serving.architecture();
-  const Count element = serving.weight_format() == "fp32" ? 4 : 2;
-  const Bytes hidden(tokens * architecture.hidden_size * element);
-  const Bytes experts = expert_workspace(serving, tokens);
-  const Bytes mlp(tokens * architecture.mlp_width / serving.layout().tp * 3 * element);
-  const Bytes forward = hidden * 4 + std::max({mlp, latent_expansion(serving), keeps_experts ? Bytes() : experts});
-  const Bytes sampler = serving.is_last(stage) ? logits * architecture.vocabulary + hidden * 2 : Bytes();
+  const Count element = serving.weight_format() == "fp32" ? kFloatBytes : kHalfBytes;
+  const Bytes hidden(step.tokens * architecture.hidden_size * element);
+  const Bytes experts = expert_workspace(serving, step.tokens);
+  const Bytes mlp(step.tokens * architecture.mlp_width / serving.layout().tp * kMlpCopies * element);
+  const Bytes widest = std::max({mlp, latent_attention(serving, step.tokens), step.keeps_experts ? Bytes() : experts});
+  const Bytes sampler =
+      serving.is_last(stage) ? step.logits * architecture.vocabulary + hidden * kSampledHiddenCopies : Bytes();
 
-  Estimate peak = Estimate::around(std::max(forward, sampler) + (keeps_experts ? experts : Bytes()), 0.6, 1.15);
-  peak += Estimate::gib(0.05, 0, 0.5);  // cuBLAS's workspace, and what compiling leaves behind
-  if (serving.runs_encoders() && serving.is_first(stage)) peak += Estimate::gib(0.5, 0, 2);
-  return peak;
+  Activations found{
+      .kept = Estimate::around(step.keeps_experts ? experts : Bytes(), kPeak) + Estimate::of(kLibraryWorkspace),
+      .peak = Estimate::around(std::max(hidden * kHiddenCopies + widest, sampler), kPeak),
+  };
+  if (serving.runs_encoders() && serving.is_first(stage) && step.encodes) found.peak += Estimate::of(kEncoderPeak);
+  return found;
 }
 
 Estimate communication(const Serving& serving) {
   if (serving.layout().tp * (serving.architecture().experts > 0 ? serving.layout().dp : 1) == 1) return {};
   const bool is_amd = serving.device().vendor == "amd";
-  return is_switched(serving.device()) ? Estimate::gib(1.85, 0.4, is_amd ? 10 : 2.5)
-                                       : Estimate::gib(is_amd ? 0.05 : 0.3, 0, 1.3);
+  if (is_switched(serving.device())) return Estimate::of(is_amd ? kSwitchedAmdCollectives : kSwitchedCollectives);
+  return Estimate::of(is_amd ? kBusAmdCollectives : kBusCollectives);
 }
 
-Estimate host_share(const Device& device) { return device.system > Bytes() ? Estimate::gib(2.5, 0, 5) : Estimate{}; }
+Estimate host_share(const Device& device) { return device.system > Bytes() ? Estimate::of(kHostShare) : Estimate{}; }
 
 void set_pool(const Serving& serving, const Stage& stage, const Estimate& weights, const Estimate& runtime,
               const Estimate& pool, Plan& plan, Working* working) {
   const Scenario& scenario = serving.scenario;
-  plan.memory = scenario.device.memory;
+  plan.memory = serving.device().memory;
   plan.weights = weights.typical;
   plan.runtime = runtime.typical + stage.overhead;
   if (scenario.kv_pool) {
@@ -135,13 +97,13 @@ void set_pool(const Serving& serving, const Stage& stage, const Estimate& weight
   const Estimate net = pool - Estimate::exact(stage.overhead + reserved);
   plan.runtime += reserved;
   plan.pool = net.typical;
-  plan.pool_low = net.low;
-  plan.pool_high = net.high;
+  plan.pool_low = std::max(net.low, Bytes());
+  plan.pool_high = std::max(net.high, Bytes());
   if (working == nullptr) return;
   const Bytes own = stage.overhead + reserved;
   working->add(cat(own > Bytes() ? cat("Less ", working->size(own), " of your own overhead and reserve, the") : "The",
-                   " pool is ", working->size(net.typical), "; logs suggest ", working->size(net.low), " to ",
-                   working->size(net.high)));
+                   " pool is ", working->size(net.typical), "; logs suggest ", working->size(*plan.pool_low), " to ",
+                   working->size(*plan.pool_high)));
 }
 
 }  // namespace kvcalc

@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "engine/engine.hpp"
+#include "engine/serving/facts.hpp"
 #include "engine/serving/options.hpp"
-#include "engine/serving/versions.hpp"
 #include "size/footprint.hpp"
 #include "size/working.hpp"
 
@@ -17,33 +17,30 @@ struct Serving {
   const Footprint& footprint;
   const Scenario& scenario;
   Count context;
+  std::size_t stage_index = 0;  // whose device is meant, where they differ
 
   [[nodiscard]] const Architecture& architecture() const { return footprint.architecture; }
-  [[nodiscard]] const Device& device() const { return scenario.device; }
+  [[nodiscard]] const Device& device() const { return scenario.device_of_stage(stage_index); }
   [[nodiscard]] const Layout& layout() const { return footprint.layout; }
   [[nodiscard]] const EngineOptions& options() const { return scenario.options<EngineOptions>(); }
   [[nodiscard]] const ServingFacts& facts() const { return footprint.resolved.derived.get<ServingFacts>(); }
   [[nodiscard]] std::string_view weight_format() const { return footprint.resolved.weight_format; }
-  [[nodiscard]] bool follows(Rule rule) const { return has_rule(*scenario.engine, facts().release, rule); }
+  [[nodiscard]] bool follows(Release change) const { return facts().release >= change.number(); }
+  [[nodiscard]] const Draft& draft() const { return facts().draft; }
   [[nodiscard]] bool is_first(const Stage& stage) const { return &stage == &footprint.stages.front(); }
   [[nodiscard]] bool is_last(const Stage& stage) const { return &stage == &footprint.stages.back(); }
-  [[nodiscard]] bool runs_encoders() const { return facts().has_encoders && !options().text_only; }
+  [[nodiscard]] bool runs_encoders() const { return facts().encoders > Bytes(); }
 
   [[nodiscard]] const CachePart* find_part(CachePart::Holds holds) const;  // null if no layer has one
   [[nodiscard]] bool has_state() const;
-  [[nodiscard]] Count draft_layers() const;
+  [[nodiscard]] double share_of_layers(const Stage& stage) const;
   [[nodiscard]] bool spreads_whole_experts() const;
 };
 
-Result<Resolved> resolve_serving(const Model& model, const Scenario& scenario, Resolved resolved);
+Count layer_count(const Stage& stage);
 
-// Lifts the limits that the user set on requests and tokens.
+// Lifts the limits that the user set on requests and tokens; failing that, offloads weights.
 std::vector<Proposal> propose_serving(const Deployment& deployment, Count context);
-
-bool is_unquantised(const Model& model);
-
-// Compressed attention has a rule for one engine and one family, whose cache is always fp8.
-bool has_compressed_rule(const Model& model, const Engine& engine, int release);
 
 // Hopper and later boards joined by a switch, and AMD's like; a custom device as large as those.
 bool is_switched(const Device& device);
@@ -51,8 +48,14 @@ bool is_server_blackwell(const Device& device);
 
 using StagePlanner = std::function<Plan(const Serving& serving, const Stage& stage, Working* working)>;
 
-// Refuses what the engine cannot run or has no rule for, and plans the stage that holds the fewest requests.
+// Refuses what the engine cannot run or has no rule for.
+Result<> check_serving(const Serving& serving);
+
+// Checks, and plans the stage that holds the fewest requests.
 Result<Plan> plan_fullest_stage(const Serving& serving, const StagePlanner& planner, Working* working);
+
+// Whether tensor parallelism would cut through the blocks of a matrix that share a scale.
+bool cuts_scale_blocks(const Serving& serving, Count width, Count tp);
 
 // Sets a plan's counts from what one pool holds by memory, with the pool as predicted and at its lowest.
 void count_requests(const Serving& serving, Count by_memory, Count at_lowest, Count most_running, Plan& plan,

@@ -3,8 +3,8 @@
 #include <array>
 #include <cmath>
 
-#include "engine/serving/versions.hpp"
 #include "engine/sglang/sglang.hpp"
+#include "engine/sglang/versions.hpp"
 
 namespace kvcalc::sglang {
 namespace {
@@ -34,7 +34,8 @@ double capacity_mib(const Device& device) { return (device.memory / kMiB).real()
 Tier tier_of(const Serving& serving) {
   for (const Tier& tier : kTiers) {
     if (capacity_mib(serving.device()) >= tier.under_gib * 1024) continue;
-    const bool is_raised = tier.under_gib == kLargerSmallCard.under_gib && serving.follows(Rule::kLargerSmallCardBatch);
+    const bool is_raised =
+        tier.under_gib == kLargerSmallCard.under_gib && serving.follows(since::kLargerSmallCardBatch);
     return is_raised ? kLargerSmallCard : tier;
   }
   return kLargest;

@@ -1,7 +1,9 @@
 // SGLang's flags, in both directions.
 #include "engine/serving/flags.hpp"
 
+#include <algorithm>
 #include <array>
+#include <cctype>
 
 #include "engine/sglang/sglang.hpp"
 
@@ -47,8 +49,9 @@ Result<> finish(Launch& launch) {
   if (!method.empty()) {
     launch.settings.set("draft-tokens", digits(std::max<Count>(count_in(launch, ".draft-tokens", 4) - 1, 1)));
     const std::string_view draft = launch.settings[".draft-model"];
-    const bool is_own = lowercase(method) == "eagle" && (draft.empty() || draft == launch.model);
-    read_draft_method(is_own ? "mtp" : method, launch);
+    const bool is_own = draft.empty() || draft == launch.model;
+    if (!is_own) launch.settings.set("draft-model", std::string(draft));
+    read_draft_method(is_own && lowercase(method) == "eagle" ? "mtp" : method, launch);
   }
   return finish_layout(launch);
 }
@@ -83,7 +86,7 @@ constexpr auto kFlags = std::to_array<Flag>({
     {"--max-mamba-cache-size", "state-slots"},
     {"--mamba-radix-cache-strategy --mamba-scheduler-strategy", "", kValue, read_state_strategy},
     {"--language-only --language-model-only", "text-only", kSetsOn},
-    {"--speculative-algorithm", ".draft"},
+    {"--speculative-algorithm --speculative-algo", ".draft"},
     {"--speculative-draft-model-path", ".draft-model"},
     {"--speculative-num-draft-tokens", ".draft-tokens"},
 });
@@ -100,14 +103,17 @@ void write_layout(CommandLine& line, const Serving& serving) {
 }
 
 void write_speculation(CommandLine& line, const Serving& serving) {
-  const Count tokens = serving.options().draft_tokens;
+  const Draft& draft = serving.draft();
+  const Count tokens = draft.tokens;
   if (tokens == 0) return;
-  if (serving.draft_layers() > serving.architecture().draft_layers) {
-    line.comment("This model has no draft layers of its own: add --speculative-draft-model-path.");
-  }
-  line.flag("--speculative-algorithm", serving.draft_layers() == 0 ? "NGRAM" : "EAGLE");
-  if (serving.draft_layers() > 0)
-    line.flag("--speculative-num-steps", digits(tokens)).flag("--speculative-eagle-topk", "1");
+  std::string method(draft.own_layers > 0 && draft.method == "mtp" ? "eagle"
+                     : draft.method == "draft_model"               ? "standalone"
+                     : draft.runs_a_model()                        ? draft.method
+                                                                   : "ngram");
+  std::ranges::transform(method, method.begin(), [](unsigned char letter) { return std::toupper(letter); });
+  line.flag("--speculative-algorithm", method);
+  if (draft.is_separate) line.flag("--speculative-draft-model-path").model(draft_name(line, draft));
+  if (draft.runs_a_model()) line.flag("--speculative-num-steps", digits(tokens)).flag("--speculative-eagle-topk", "1");
   line.flag("--speculative-num-draft-tokens", digits(tokens + 1));
 }
 
@@ -142,10 +148,10 @@ Result<std::string> write_launch(const Footprint& footprint, const Scenario& sce
   const Serving serving{footprint, scenario, context};
   const EngineOptions& options = serving.options();
   const auto for_all_ranks = [&](Count each) { return each * footprint.layout.dp; };
-  CommandLine line = start_command(serving, "python3 -m sglang.launch_server");
+  CommandLine line = start_command(serving, "python3 -m sglang.launch_server", "fp8 nf4");
   line.flag("--model-path").model(footprint.model->name).flag("--context-length", digits(context));
   write_layout(line, serving);
-  write_types(line, serving, "fp8_e4m3", "bf16");
+  write_types(line, serving, {"fp8_e4m3", "bf16", "fp8 nf4"});
   // On Blackwell, SGLang would choose an fp8 cache for sparse attention by itself.
   if (serving.find_part(CachePart::Holds::kIndexer) && footprint.key_format->bits() == 16 &&
       footprint.model->cache_scheme.empty()) {

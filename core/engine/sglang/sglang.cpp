@@ -6,7 +6,8 @@
 
 #include "engine/serving/layers.hpp"
 #include "engine/serving/overhead.hpp"
-#include "engine/serving/versions.hpp"
+#include "engine/serving/weights.hpp"
+#include "engine/sglang/versions.hpp"
 #include "scenario/setting.hpp"
 
 namespace kvcalc {
@@ -38,7 +39,7 @@ struct Pools {
 Storage storage_of(const Serving& serving) {
   const EngineOptions& options = serving.options();
   return {.packs_sparse_latent = !is_server_blackwell(serving.device()) && serving.device().vendor != "amd",
-          .state_bits = options.state_bits > 0 ? options.state_bits : 32,
+          .state_bits = options.state_bits > 0 ? std::max<Count>(options.state_bits, 16) : 32,
           .frees_windows = options.window_pool && is_listed(kWindowFamilies, serving.footprint.model->family)};
 }
 
@@ -49,12 +50,12 @@ Count page_tokens(const Serving& serving) {
 // The radix cache keeps states for prefixes, and two more to swap while steps overlap.
 Count slots_per_request(const Serving& serving) {
   if (!serving.scenario.prefix_caching.value_or(true)) return 1;
-  return serving.options().overlap && serving.follows(Rule::kStateBuffers) ? 5 : 3;
+  return serving.options().overlap && serving.follows(since::kStateBuffers) ? 5 : 3;
 }
 
 std::optional<Count> asked_requests(const Serving& serving) {
   const EngineOptions& options = serving.options();
-  if (options.max_requests || options.draft_tokens == 0) return options.max_requests;
+  if (options.max_requests || serving.draft().tokens == 0) return options.max_requests;
   return ceil_div(kDefaultSpeculativeRequests, serving.layout().dp);
 }
 
@@ -62,7 +63,7 @@ std::optional<Count> asked_requests(const Serving& serving) {
 Bytes divide_state(const Serving& serving, const LayerTotals& totals, Bytes pool, Pools& pools) {
   const EngineOptions& options = serving.options();
   const Count each = slots_per_request(serving);
-  const Count verified = options.draft_tokens > 0 ? options.draft_tokens + 1 : 0;
+  const Count verified = serving.draft().tokens > 0 ? serving.draft().tokens + 1 : 0;
   const std::optional<Count> asked = asked_requests(serving);
   const double ratio = options.state_ratio.value_or(kStateRatio);
   const double affordable = pool.real() * ratio / (1 + ratio) / totals.state.real();
@@ -108,8 +109,8 @@ Bytes request_share(const Serving& serving, const LayerTotals& totals, Bytes poo
 // The CUDA context and the collectives' buffers are in place before SGLang first looks.
 Estimate free_before_loading(const Serving& serving) {
   const Device& device = serving.device();
-  return Estimate::exact(device.memory) - Estimate::gib(0.55, 0.25, 0.85) - communication(serving).times(0.8) -
-         Estimate::around(scaled(device.system, 0.7), 0.4, 1.5);
+  return Estimate::exact(device.memory) - Estimate::of({0.55, 0.25, 0.85}) - communication(serving).times(0.8) -
+         Estimate::around(scaled(device.system, 0.7), {0.4, 1.5});
 }
 
 void explain(const Serving& serving, const LayerTotals& totals, const Pools& pools, Plan& plan, Working& working) {
@@ -153,7 +154,7 @@ Plan plan_stage(const Serving& serving, const Stage& stage, Working* working) {
   const LayerTotals totals = total_layers(cached_layers(serving, stage, storage_of(serving), working));
   const double fraction = static_fraction(serving);
   const Estimate free = free_before_loading(serving);
-  const Estimate weights = loaded_weights(serving, stage, 4);
+  const Estimate weights = loaded_weights(serving, stage, {.rotary_bytes = 4, .holds_draft_tables = true});
   Estimate budget = free.times(fraction);
   if (serving.runs_encoders() && !serving.options().memory_share) {
     budget = {budget.typical, scaled(budget.low, 0.97), scaled(budget.high, 1.03)};  // the encoder's own factor
@@ -164,7 +165,7 @@ Plan plan_stage(const Serving& serving, const Stage& stage, Working* working) {
   }
   Plan plan;
   set_pool(serving, stage, weights, Estimate::exact(serving.device().memory - budget.typical),
-           budget - weights - Estimate::gib(0.05, 0, 0.4), plan, working);
+           budget - weights - Estimate::of({0.05, 0, 0.4}), plan, working);
 
   const Pools pools = divide(serving, totals, plan.pool);
   plan.kv_tokens = pools.tokens;
@@ -189,7 +190,7 @@ Plan plan_stage(const Serving& serving, const Stage& stage, Working* working) {
 
 Result<Plan> plan(const Footprint& footprint, const Scenario& scenario, Count context, Working* working) {
   const Serving serving{footprint, scenario, context};
-  if (!serving.follows(Rule::kReserveFormula) && !serving.options().memory_share && !scenario.kv_pool) {
+  if (!serving.follows(since::kReserveFormula) && !serving.options().memory_share && !scenario.kv_pool) {
     return refuse_setting("memory-share", "There is no rule for the default memory share of SGLang before 0.5.3. ",
                           "Set memory-share to the mem_fraction_static in its log.");
   }
@@ -198,7 +199,7 @@ Result<Plan> plan(const Footprint& footprint, const Scenario& scenario, Count co
 
 // server_args.py: a sparse latent is cached in fp8 from compute capability 10 on, unless a type is named.
 Result<Resolved> resolve(const Model& model, const Scenario& scenario, Resolved stated) {
-  Resolved resolved = KVCALC_TRY(resolve_serving(model, scenario, std::move(stated)));
+  Resolved resolved = KVCALC_TRY(resolve_serving(model, scenario, std::move(stated), {since::kOldest}));
   const bool is_sparse_latent = std::ranges::any_of(model.architecture.kinds, [](const LayerKind& kind) {
     return std::ranges::contains(kind.parts, CachePart::Holds::kLatent, &CachePart::holds) &&
            std::ranges::contains(kind.parts, CachePart::Holds::kIndexer, &CachePart::holds);
@@ -209,7 +210,9 @@ Result<Resolved> resolve(const Model& model, const Scenario& scenario, Resolved 
   return resolved;
 }
 
-std::vector<const Setting*> settings() { return settings_in(serving_settings()); }
+std::vector<const Setting*> settings() {
+  return settings_in(serving_settings(), "encoder-copies lora-slots lora-rank cpu-offload hf-overrides");
+}
 
 }  // namespace sglang
 

@@ -64,7 +64,7 @@ Result<std::string> write_launch(const Footprint& footprint, const Scenario& sce
   const Serving serving{footprint, scenario, context};
   const EngineOptions& options = serving.options();
   const Layout& layout = footprint.layout;
-  CommandLine line = start_command(serving, "trtllm-serve");
+  CommandLine line = start_command(serving, "trtllm-serve", "");
   line.model(footprint.model->name).flag("--max_seq_len", digits(context));
   write_size(line, "--tp_size", layout.tp * layout.dp);
   write_size(line, "--pp_size", layout.pp);

@@ -5,6 +5,7 @@
 namespace kvcalc::trtllm {
 
 std::vector<const Setting*> settings();
+Result<Resolved> resolve(const Model& model, const Scenario& scenario, Resolved stated);
 Result<Plan> plan(const Footprint& footprint, const Scenario& scenario, Count context, Working* working);
 Result<std::string> write_launch(const Footprint& footprint, const Scenario& scenario, Count context);
 Result<StartupLog> read_log(std::string_view text);
@@ -21,7 +22,7 @@ inline constexpr Engine kEngine{
     .small_weights = "fp8 int4",
     .speed_terms = "server trtllm",
     .settings = settings,
-    .resolve = resolve_serving,
+    .resolve = resolve,
     .plan = plan,
     .propose = propose_serving,
     .dialect = &kDialect,

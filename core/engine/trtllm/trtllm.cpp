@@ -6,7 +6,8 @@
 
 #include "engine/serving/layers.hpp"
 #include "engine/serving/overhead.hpp"
-#include "engine/serving/versions.hpp"
+#include "engine/serving/weights.hpp"
+#include "engine/trtllm/versions.hpp"
 #include "scenario/setting.hpp"
 
 namespace kvcalc {
@@ -26,17 +27,17 @@ Count block_tokens(const Serving& serving) {
 }
 
 bool frees_windows(const Serving& serving) {
-  return serving.follows(Rule::kPoolsByLayerKind) && is_listed(kWindowFamilies, serving.footprint.model->family);
+  return serving.follows(since::kPoolsByLayerKind) && is_listed(kWindowFamilies, serving.footprint.model->family);
 }
 
 // A built engine's decoder keeps many buffers as wide as the vocabulary; the PyTorch backend keeps the logits.
 Estimate runtime_of(const Serving& serving, const Stage& stage) {
-  const bool is_built = !serving.follows(Rule::kPyTorchBackend);
+  const bool is_built = !serving.follows(since::kPyTorchBackend);
   const Bytes logits(batch_size(serving) * (is_built ? 48 : 4));
-  const Estimate peak = activations(serving, stage, batch_tokens(serving), logits, false);
+  const Estimate peak = activations(serving, stage, {.tokens = batch_tokens(serving), .logits = logits}).total();
   // The CUDA context, workspaces and graphs.
-  const Estimate outside_torch = is_built ? Estimate::gib(1.5, 0.7, 3.5) : Estimate::gib(2.4, 0.7, 4.5);
-  return peak + outside_torch + communication(serving) + Estimate::around(serving.device().system, 0.3, 2);
+  const Estimate outside_torch = is_built ? Estimate::of({1.5, 0.7, 3.5}) : Estimate::of({2.4, 0.7, 4.5});
+  return peak + outside_torch + communication(serving) + Estimate::around(serving.device().system, {0.3, 2});
 }
 
 struct Pools {
@@ -50,7 +51,7 @@ Pools pools_of(const Serving& serving, const LayerTotals& totals) {
   const Count block = block_tokens(serving);
   const Count tokens = round_up(serving.context, block);
   const Bytes attention = totals.full * tokens + totals.window * std::min(tokens, round_up(totals.span, block) * 2);
-  if (serving.follows(Rule::kPoolsByLayerKind)) return {attention + totals.state * 2};
+  if (serving.follows(since::kPoolsByLayerKind)) return {attention + totals.state * 2};
   return {attention, totals.state * batch_size(serving)};
 }
 
@@ -75,7 +76,7 @@ Plan plan_stage(const Serving& serving, const Stage& stage, Working* working) {
   const LayerTotals totals =
       total_layers(cached_layers(serving, stage, {.frees_windows = frees_windows(serving)}, working));
   const double fraction = serving.options().memory_share.value_or(0.9);
-  const Estimate weights = loaded_weights(serving, stage, 4);
+  const Estimate weights = loaded_weights(serving, stage, {.rotary_bytes = 4});
   const Estimate runtime = runtime_of(serving, stage);
   const Estimate left = Estimate::exact(serving.device().memory) - weights - runtime;
   if (working != nullptr && !serving.scenario.kv_pool) {
@@ -121,13 +122,20 @@ Result<Plan> plan(const Footprint& footprint, const Scenario& scenario, Count co
     return refuse_setting("dp",
                           "TensorRT-LLM runs attention either tensor parallel or data parallel. Set tp or dp to 1.");
   }
+  if (footprint.key_format->name == "fp8" && !scenario.device.id.empty() && !scenario.device.fp8)
+    return refuse_setting("kv-dtype", "TensorRT-LLM has no fp8 cache on the ", scenario.device.name, ".");
   return plan_fullest_stage(serving, plan_stage, working);
+}
+
+Result<Resolved> resolve(const Model& model, const Scenario& scenario, Resolved stated) {
+  return resolve_serving(model, scenario, std::move(stated), {since::kOldest});
 }
 
 std::vector<const Setting*> settings() {
   return settings_in(serving_settings(),
                      "load-dtype text-only graphs graph-batch overlap window-pool window-ratio state-dtype "
-                     "state-ratio state-slots draft-tokens draft-layers");
+                     "state-ratio state-slots draft-tokens draft-layers draft-method draft-model encoder-copies "
+                     "lora-slots lora-rank cpu-offload hf-overrides");
 }
 
 }  // namespace trtllm

@@ -9,11 +9,16 @@ namespace {
 
 using Holds = CachePart::Holds;
 
+// All read from the source.
 constexpr Count kBlock = 256;
 constexpr Count kWindowBlock = 64;
+constexpr Count kFineStride = 4;
+constexpr Count kFineStateBlock = 4;
+constexpr Count kCoarseStateBlock = 8;
 constexpr Count kPageAlignment = 576;
-constexpr Bytes kLatentEntry{584};  // 448 at fp8, 64 rotary at 16 bits, 8 of scales
-constexpr Bytes kIndexerEntry{132};
+constexpr Bytes kLatentEntry{584};   // 448 at fp8, 64 rotary at 16 bits, 8 of scales
+constexpr Bytes kIndexerEntry{132};  // 128 at fp8, and a scale
+constexpr Bytes kStatePage{32'832};  // a compressor's, at float32
 
 // Layers that share a block table.
 struct Bucket {
@@ -44,7 +49,8 @@ Count least_padded(const std::vector<Bucket>& buckets, Count packed) {
 
 Paging page_compressed_layers(const Serving& serving, const Stage& stage, Count in_flight, Working* working) {
   const Bytes widest_page = page_of(kLatentEntry, kWindowBlock);
-  std::vector<Bucket> buckets{{serving.is_last(stage) ? serving.draft_layers() : 0, widest_page, kWindowBlock}};
+  const bool is_packed = serving.follows(since::kPackedBlocks);
+  std::vector<Bucket> buckets{{serving.is_last(stage) ? serving.draft().own_layers : 0, widest_page, kWindowBlock}};
   Bytes one_of_each;
   Bytes compressed;  // the pages of every layer, for one block
   Count commonest = 1;
@@ -62,18 +68,20 @@ Paging page_compressed_layers(const Serving& serving, const Stage& stage, Count 
       const Bytes page = page_of(is_indexer ? kIndexerEntry : kLatentEntry, ceil_div(kBlock, part.stride));
       one_of_each += page;
       compressed += page * layers;
-      state += is_indexer ? page : widest_page;
+      state += is_indexer ? page : is_packed ? kStatePage : widest_page;
       stride = part.stride;
     }
     if (stride == 0 || layers == 0) continue;
     commonest = std::max(commonest, layers);
     // The finer compressor looks back over two strides.
-    buckets.push_back(stride == 4 ? Bucket{layers, state, 4, 8} : Bucket{layers, state, 8, stride});
+    buckets.push_back(stride == kFineStride ? Bucket{layers, state, kFineStateBlock, stride * 2}
+                                            : Bucket{layers, state, kCoarseStateBlock, stride});
   }
 
   const Count size = least_padded(buckets, commonest);
   const Count whole = ceil_div(serving.context, kBlock);
-  Paging paging{.block_bytes = std::max(one_of_each, widest_page) * size, .block_tokens = kBlock, .groups = 1};
+  const Bytes whole_group = is_packed ? std::max(compressed, widest_page) : std::max(one_of_each, widest_page) * size;
+  Paging paging{.block_bytes = whole_group, .block_tokens = kBlock, .groups = 1};
   paging.admitted = paging.decoding = whole;
   Bytes charged;
   for (const Bucket& bucket : buckets) {
@@ -81,10 +89,13 @@ Paging page_compressed_layers(const Serving& serving, const Stage& stage, Count 
     const Held held = window_blocks(bucket.window, bucket.block, serving.context, in_flight);
     paging.admitted += held.admitted * groups;
     paging.decoding += held.decoding * groups;
+    if (is_packed && groups > 0)
+      paging.block_bytes = std::max(paging.block_bytes, bucket.pages * ceil_div(bucket.layers, groups));
     charged += bucket.pages * bucket.layers * held.admitted;
   }
-  // The printed concurrency counts the small groups by their bytes, not by the whole blocks that they take.
-  paging.printed = whole + ceil_div(charged.count(), std::max(compressed, widest_page).count());
+  // At first the printed concurrency counted the small groups by their bytes, not by the whole blocks that they take.
+  paging.printed =
+      is_packed ? paging.admitted : whole + ceil_div(charged.count(), std::max(compressed, widest_page).count());
   paging.batching = {.page_tokens = kBlock,
                      .fixed = paging.block_bytes * (paging.decoding - whole),
                      .ramps = {{paging.block_bytes.real() / kBlock.real(), 0}}};

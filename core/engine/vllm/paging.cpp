@@ -1,9 +1,9 @@
 #include "engine/vllm/paging.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/serving/layers.hpp"
-#include "engine/serving/versions.hpp"
 
 namespace kvcalc::vllm {
 namespace {
@@ -14,28 +14,48 @@ using Keeps = CachePart::Keeps;
 // With prefix caching, state is kept for the last whole block too, or for every block.
 enum class StateMode { kNone, kAlign, kAll };
 
+// All read from the source.
+constexpr Count kFirstBlock = 16;
+constexpr Count kLongerBlock = 64;
+constexpr Count kLatentBlockBesideState = 128;
 constexpr Count kMambaChunk = 128;
+constexpr Count kPlainEnds = 2;  // of a TurboQuant cache
+constexpr double kPadsToQuarter = 1.25;
+constexpr double kPadsToHalf = 1.5;
+constexpr Count kHalfBits = 16;
+constexpr Count kFloatBits = 32;
 
-bool is_mamba2(const Serving& serving) {
-  const CachePart* convolution = serving.find_part(Holds::kConvolution);
-  return convolution != nullptr && convolution->groups > 0;
-}
+// A page of one layer's, and the tokens that the narrowest block holds.
+struct Page {
+  Bytes bytes;
+  Count least_block;
+
+  // A narrower layer gets a longer block where that fills the page exactly, and is padded where not.
+  [[nodiscard]] Count block_of(const CachedLayers& layers) const {
+    const Bytes least = layers.bytes * least_block;
+    const bool fills = least > Bytes() && bytes.count() % least.count() == 0;
+    return !layers.is_state() && fills ? bytes / layers.bytes : least_block;
+  }
+};
 
 StateMode state_mode(const Serving& serving) {
-  const bool by_default = serving.follows(Rule::kStatePrefixCaching);
+  const bool by_default = serving.follows(since::kStatePrefixCaching);
   if (!serving.has_state() || !serving.scenario.prefix_caching.value_or(by_default)) return StateMode::kNone;
-  return is_mamba2(serving) && !by_default ? StateMode::kAll : StateMode::kAlign;
+  return has_mamba2(serving) && !by_default ? StateMode::kAll : StateMode::kAlign;
 }
 
 Storage storage_of(const Serving& serving) {
   const std::string_view family = serving.footprint.model->family;
   Count state_bits = serving.options().state_bits;
-  if (state_bits == 0 && family == "nemotron_h" && !serving.follows(Rule::kNemotronStateType)) state_bits = 16;
-  if (family == "kimi_linear") state_bits = 32;
-  return {.packs_sparse_latent = !is_server_blackwell(serving.device()) && serving.device().vendor != "amd",
+  if (state_bits == 0 && family == "nemotron_h" && !serving.follows(since::kNemotronStateType)) state_bits = kHalfBits;
+  if (state_bits == 0 && family == "kimi_linear") state_bits = kFloatBits;
+  const bool packs_by_default = !is_server_blackwell(serving.device()) && serving.device().vendor != "amd";
+  const bool has_plain_ends = serving.footprint.key_format->name.starts_with("turboquant") && !serving.has_state();
+  return {.packs_sparse_latent = packs_by_default || own_options(serving).packs_latent,
           .state_bits = state_bits,
-          .extra_convolution = serving.options().draft_tokens,
-          .frees_windows = serving.options().window_pool};
+          .extra_convolution = serving.draft().tokens,
+          .frees_windows = serving.options().window_pool,
+          .plain_ends = has_plain_ends ? kPlainEnds : 0};
 }
 
 // Layers that keep the same tokens share one group, whatever their widths.
@@ -48,28 +68,59 @@ void merge_if_uniform(std::vector<CachedLayers>& all) {
   all = {{first.keeps, first.span, bytes, 1, 1}};
 }
 
-Count group_size(const Serving& serving, const std::vector<CachedLayers>& all) {
-  const auto [rarest, commonest] = std::ranges::minmax(all, {}, &CachedLayers::in_model);
-  const double within = serving.follows(Rule::kGroupsPadToHalf)      ? 1.5
-                        : serving.follows(Rule::kGroupsPadToQuarter) ? 1.25
-                                                                     : 1;
-  return commonest.in_model.real() < rarest.in_model.real() * within ? commonest.in_model : rarest.in_model;
+Count usual_block(const Serving& serving) {
+  const bool is_longer = serving.follows(since::kLongerBlocks) || serving.device().vendor == "intel" ||
+                         serving.find_part(Holds::kIndexer) ||
+                         (serving.find_part(Holds::kLatent) && serving.has_state());
+  return serving.options().block_size.value_or(is_longer ? kLongerBlock : kFirstBlock);
 }
 
-// Every page is as large as the largest. An attention block grows until its page holds one layer's state.
-Bytes page_bytes(const Serving& serving, const std::vector<CachedLayers>& all) {
+// Every page is as large as the largest. The model's attention block grows until its page holds one layer's state.
+Page page_of(const Serving& serving, const std::vector<CachedLayers>& all) {
   Bytes token;
+  Bytes own_token;
   Bytes state;
   for (const CachedLayers& each : all) {
     Bytes& widest = each.is_state() ? state : token;
     widest = std::max(widest, each.bytes);
+    if (!each.is_state() && !each.is_draft) own_token = std::max(own_token, each.bytes);
   }
-  if (token == Bytes()) return state;
-  const bool has_long_blocks =
-      serving.find_part(Holds::kIndexer) || (serving.find_part(Holds::kLatent) && serving.has_state());
-  const Count block = serving.options().block_size.value_or(has_long_blocks ? 64 : 16);
-  const Count multiple = state_mode(serving) == StateMode::kAll ? kMambaChunk : block;
-  return token * std::max(block, round_up(ceil_div(state.count(), token.count()), multiple));
+  if (token == Bytes()) return {std::max(state, Bytes(1)), serving.context};
+  Count multiple = usual_block(serving);
+  if (serving.find_part(Holds::kLatent) && serving.follows(since::kLongLatentBlocks))
+    multiple = std::max(multiple, kLatentBlockBesideState);
+  if (state_mode(serving) == StateMode::kAll) multiple = kMambaChunk;
+  const Bytes aligned = serving.follows(since::kDraftWindowsApart) || own_token == Bytes() ? token : own_token;
+  const Count block = std::max(usual_block(serving), round_up(ceil_div(state.count(), aligned.count()), multiple));
+  return {token * block, block};
+}
+
+// Layers share a block table if they keep the same tokens in blocks of one length.
+void merge_alike(const Page& page, std::vector<CachedLayers>& all) {
+  std::vector<CachedLayers> merged;
+  for (const CachedLayers& each : all) {
+    const auto same = std::ranges::find_if(merged, [&](const CachedLayers& other) {
+      return other.keeps == each.keeps && other.span == each.span && page.block_of(other) == page.block_of(each);
+    });
+    if (same == merged.end()) {
+      merged.push_back(each);
+      continue;
+    }
+    same->here += each.here;
+    same->in_model += each.in_model;
+    same->is_draft &= each.is_draft;
+  }
+  all = std::move(merged);
+}
+
+Count group_size(const Serving& serving, std::vector<CachedLayers> all) {
+  if (serving.follows(since::kDraftWindowsApart))
+    std::erase_if(all, [](const CachedLayers& each) { return each.is_draft && each.keeps == Keeps::kWindow; });
+  const auto [rarest, commonest] = std::ranges::minmax(all, {}, &CachedLayers::in_model);
+  const double within = serving.follows(since::kGroupsPadToHalf)      ? kPadsToHalf
+                        : serving.follows(since::kGroupsPadToQuarter) ? kPadsToQuarter
+                                                                      : 1;
+  return commonest.in_model.real() < rarest.in_model.real() * within ? commonest.in_model : rarest.in_model;
 }
 
 Held blocks_held(const Serving& serving, const CachedLayers& layers, Count block, Count in_flight) {
@@ -83,9 +134,9 @@ Held blocks_held(const Serving& serving, const CachedLayers& layers, Count block
   }
   const StateMode mode = state_mode(serving);
   if (mode == StateMode::kAll) return {blocks(context), blocks(context)};
-  const Count states = serving.options().draft_tokens + (mode == StateMode::kAlign ? 2 : 1);
-  const bool has_checkpoint =
-      mode == StateMode::kAlign && is_mamba2(serving) && serving.follows(Rule::kStateCheckpoint);
+  const Count states = serving.draft().tokens + (mode == StateMode::kAlign ? 2 : 1);
+  const bool has_checkpoint = mode == StateMode::kAlign &&
+                              serving.follows(has_mamba2(serving) ? since::kMambaCheckpoint : since::kStateCheckpoint);
   return {states + (has_checkpoint ? 1 : 0), states};
 }
 
@@ -101,38 +152,36 @@ void add_to_batching(const Serving& serving, const CachedLayers& layers, Count b
 Paging page_groups(const Serving& serving, const Stage& stage, Count in_flight, Working* working) {
   std::vector<CachedLayers> all = cached_layers(serving, stage, storage_of(serving), working);
   merge_if_uniform(all);
+  const Page page = page_of(serving, all);
+  merge_alike(page, all);
   const Count size = group_size(serving, all);
-  const Bytes page = std::max(page_bytes(serving, all), Bytes(1));
 
-  Paging paging{.block_tokens = serving.context};
-  bool has_attention = false;
+  Paging paging{.block_tokens = page.least_block};
   Count padding;
   for (const CachedLayers& layers : all) {
     const Count groups = ceil_div(layers.in_model, size);
     paging.groups += groups;
-    paging.block_bytes = std::max(paging.block_bytes, page * ceil_div(layers.here, groups));
+    paging.block_bytes = std::max(paging.block_bytes, page.bytes * ceil_div(layers.here, groups));
     padding += groups * size - layers.in_model;
-    if (layers.is_state() || layers.bytes == Bytes()) continue;
-    paging.block_tokens =
-        std::exchange(has_attention, true) ? std::min(paging.block_tokens, page / layers.bytes) : page / layers.bytes;
   }
   // A stage whose layers cache nothing sets no limit, so long as its weights fit.
   paging.block_bytes = std::max(paging.block_bytes, Bytes(1));
 
   for (const CachedLayers& layers : all) {
     const Count groups = ceil_div(layers.in_model, size);
-    const Count block = layers.is_state() || layers.bytes == Bytes() ? paging.block_tokens : page / layers.bytes;
+    const Count block = page.block_of(layers);
     const Held held = blocks_held(serving, layers, block, in_flight);
     paging.admitted += held.admitted * groups;
     paging.decoding += held.decoding * groups;
     add_to_batching(serving, layers, block, paging.block_bytes * groups, held.decoding, paging.batching);
   }
+  const bool has_attention = !std::ranges::all_of(all, &CachedLayers::is_state);
   paging.batching.page_tokens = has_attention ? paging.block_tokens * serving.layout().dcp : 1;
   paging.printed = paging.admitted;
   if (working != nullptr && all.size() > 1) {
     working->add(cat(plural(paging.groups, "group"), " of ", plural(size, "layer"),
                      padding > 0 ? cat(", ", padding, " of them padding,") : "", " share pages of ",
-                     working->exact(page)));
+                     working->exact(page.bytes)));
   }
   return paging;
 }
@@ -147,8 +196,8 @@ Held window_blocks(Count window, Count block, Count context, Count in_flight) {
 
 Paging page_layers(const Serving& serving, const Stage& stage, const Flags& flags, Working* working) {
   const Count overlapping = serving.layout().pp + (serving.options().overlap ? 1 : 0);
-  const Count steps = serving.follows(Rule::kTwoStepsInFlight) ? overlapping : 1;
-  const bool is_compressed = has_compressed_rule(*serving.footprint.model, kEngine, serving.facts().release);
+  const Count steps = serving.follows(since::kTwoStepsInFlight) ? overlapping : 1;
+  const bool is_compressed = serving.facts().pages_compressed && !serving.scenario.window;
   Paging paging =
       (is_compressed ? page_compressed_layers : page_groups)(serving, stage, flags.batch_tokens * steps, working);
   paging.batching.step_tokens = flags.batch_tokens;

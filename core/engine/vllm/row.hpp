@@ -5,6 +5,7 @@
 namespace kvcalc::vllm {
 
 std::vector<const Setting*> settings();
+Result<Resolved> resolve(const Model& model, const Scenario& scenario, Resolved stated);
 Result<Plan> plan(const Footprint& footprint, const Scenario& scenario, Count context, Working* working);
 Result<std::string> write_launch(const Footprint& footprint, const Scenario& scenario, Count context);
 Result<StartupLog> read_log(std::string_view text);
@@ -13,14 +14,16 @@ extern const Dialect kDialect;
 inline constexpr Engine kEngine{
     .id = "vllm",
     .name = "vLLM",
-    .newest_version = "0.32",
-    .vendors = "nvidia amd",
-    .cache_formats = "bf16 fp16 fp32 fp8 nvfp4",
+    .newest_version = "0.36",
+    .vendors = "nvidia amd intel",
+    .cache_formats =
+        "bf16 fp16 fp32 fp8 nvfp4 fp8_per_token_head int8_per_token_head int4_per_token_head turboquant_k8v4 "
+        "turboquant_4bit_nc turboquant_k3v4_nc turboquant_3bit_nc",
     .small_cache = "fp8",
     .small_weights = "fp8 int4",
     .speed_terms = "server vllm",
     .settings = settings,
-    .resolve = resolve_serving,
+    .resolve = resolve,
     .plan = plan,
     .propose = propose_serving,
     .dialect = &kDialect,

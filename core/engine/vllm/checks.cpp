@@ -1,0 +1,91 @@
+// What vLLM's own checks of its configuration refuse.
+#include <algorithm>
+
+#include "engine/serving/weights.hpp"
+#include "engine/vllm/vllm.hpp"
+
+namespace kvcalc::vllm {
+namespace {
+
+using Holds = CachePart::Holds;
+
+constexpr std::string_view kLoraRanks = "1 8 16 32 64 128 256 320 512";
+constexpr Count kHalfBits = 16;
+constexpr Count kBlockMultiple = 16;  // of every attention kernel on a GPU
+
+Result<> needs(const Serving& serving, Release first, std::string_view setting, std::string_view what) {
+  if (serving.follows(first)) return {};
+  return refuse_setting(setting, "vLLM has ", what, " from ", digits(first.major), ".", digits(first.minor),
+                        ". Change ", setting, ", or name a later engine-version.");
+}
+
+Result<> check_cache_type(const Serving& serving) {
+  const CacheFormat& format = *serving.footprint.key_format;
+  const bool is_by_head = format.keys.element_bits > 0;
+  if (!is_by_head && format.name != "nvfp4") return {};
+  const std::string cache = cat("its ", format.name, " cache");
+  if (serving.find_part(Holds::kLatent)) {
+    if (!is_by_head && serving.find_part(Holds::kIndexer)) return needs(serving, since::kFp4Latent, "kv-dtype", cache);
+    return refuse_setting("kv-dtype", "vLLM cannot keep a latent in ", cache, ". Use fp8.");
+  }
+  const bool has_windows = std::ranges::any_of(serving.architecture().kinds, [](const LayerKind& kind) {
+    return std::ranges::any_of(kind.parts, [](const CachePart& part) { return part.span.value > 0; });
+  });
+  if (format.name.starts_with("turboquant") && has_windows) {
+    return refuse_setting("kv-dtype", "There is no rule for how vLLM pages window layers in ", cache, ". Use fp8.");
+  }
+  return needs(serving, format.name.starts_with("int4") ? since::kInt4Cache : since::kPackedCacheTypes, "kv-dtype",
+               cache);
+}
+
+Result<> check_state_type(const Serving& serving) {
+  const Count bits = serving.options().state_bits;
+  if (bits == 0 || bits >= kHalfBits || !serving.has_state()) return {};
+  if (!has_mamba2(serving))
+    return refuse_setting("state-dtype", "vLLM keeps only Mamba-2's state at 8 bits. Leave state-dtype out.");
+  return needs(serving, since::kQuantisedState, "state-dtype", "8-bit states");
+}
+
+Result<> check_batch(const Serving& serving) {
+  const EngineOptions& options = serving.options();
+  if (options.block_size && *options.block_size % kBlockMultiple != 0 && serving.device().vendor != "amd")
+    return refuse_setting("block-size", "vLLM's block-size must be a multiple of ", kBlockMultiple, ".");
+  if (!options.batch_tokens) return {};
+  if (options.max_requests.value_or(0) > *options.batch_tokens) {
+    return refuse_setting("batch-tokens", "vLLM needs a token in each step for every running request. ",
+                          "Raise batch-tokens to ", *options.max_requests, ", or lower max-requests.");
+  }
+  if (own_options(serving).chunks_prompts || *options.batch_tokens >= serving.context) return {};
+  return refuse_setting("batch-tokens", "Without chunked prefill, a step must hold the whole context. ",
+                        "Raise batch-tokens to ", serving.context, ", or turn chunked-prefill on.");
+}
+
+Result<> check_additions(const Serving& serving) {
+  if (serving.facts().lora_slots > 0 && !has_word(kLoraRanks, digits(lora_rank(serving))))
+    return refuse_setting("lora-rank", "vLLM's lora-rank must be one of ", kLoraRanks, ".");
+  const std::string_view method = serving.draft().method;
+  if (method == "dflash") return needs(serving, since::kDflash, "draft-method", method);
+  return method == "dspark" ? needs(serving, since::kDspark, "draft-method", method) : Result<>();
+}
+
+// Gaudi is run by a plug-in with rules of its own.
+Result<> check_device(const Serving& serving) {
+  if (!serving.device().id.starts_with("gaudi") || serving.scenario.kv_pool) return {};
+  return refuse_setting("engine", "There is no rule for vLLM on the ", serving.device().name,
+                        ". Give kv-pool from its log, or set engine to none for plain arithmetic.");
+}
+
+}  // namespace
+
+bool has_mamba2(const Serving& serving) {
+  const CachePart* convolution = serving.find_part(Holds::kConvolution);
+  return convolution != nullptr && convolution->groups > 0;
+}
+
+Result<> check(const Serving& serving) {
+  for (const auto each : {check_device, check_cache_type, check_state_type, check_batch, check_additions})
+    KVCALC_TRY(each(serving));
+  return {};
+}
+
+}  // namespace kvcalc::vllm
