@@ -10,7 +10,7 @@ namespace kvcalc {
 
 Result<Model> read_model(JsonView document, std::string_view name) {
   const bool is_gguf = document[kGgufKey].is_object();
-  Model model = KVCALC_TRY(is_gguf ? read_gguf_model(document) : read_config(document));
+  Model model = KVCALC_TRY(is_gguf ? read_gguf_model(document) : read_config(document, name));
   model.name = name;
   if (!is_gguf) KVCALC_TRY(read_storage(document, model));
   if (const JsonView summary = document[kWeightsKey]) {

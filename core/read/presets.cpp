@@ -3,8 +3,7 @@
 namespace kvcalc {
 namespace {
 
-// One line for each preset: its id, a space and its model document; or a bare id, for one of more_presets().
-// Written by scripts/presets/.
+// One line for each preset: its id, a space and its model document. Written by scripts/presets/.
 constexpr std::string_view kPresets =
 #include "data/presets.txt.inc"
     ;
@@ -31,12 +30,9 @@ std::string_view full_preset_id(std::string_view id) {
 
 Result<Json> preset_document(std::string_view id) {
   const std::string_view wanted = full_preset_id(id);
-  bool is_bare = false;
   for (std::string_view lines = kPresets; !lines.empty();) {
     std::string_view line = take_until(lines, '\n');
-    if (take_until(line, ' ') != wanted) continue;
-    if (!line.empty()) return Json::parse(line);
-    if (!std::exchange(is_bare, true)) lines = KVCALC_TRY(more_presets());
+    if (take_until(line, ' ') == wanted) return Json::parse(line);
   }
   std::vector<std::string_view> names = preset_ids();
   if (!id.contains('/')) {

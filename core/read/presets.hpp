@@ -16,7 +16,4 @@ std::string_view full_preset_id(std::string_view id);
 // The preset's model document. An id that is none is refused with Error::Code::kUnknownModel.
 Result<Json> preset_document(std::string_view id);
 
-// The lines of the presets that only the full module can read.
-Result<std::string_view> more_presets();
-
 }  // namespace kvcalc

@@ -1,6 +1,6 @@
 // Reads a model from the starts of its files, wherever they lie: on disk, in a page or on the Hub.
 import { inspect, readConfig } from "./answers.js";
-import { askFull } from "./core.js";
+import { ask } from "./core.js";
 import { Refusal } from "./refusal.js";
 import { asUtf8, decoderFor } from "./text.js";
 import type { Config } from "./types.js";
@@ -65,7 +65,7 @@ async function ggufHeader(folder: Folder, name: string): Promise<Uint8Array | un
   for (let length = MIB; ; length *= 4) {
     const bytes = await folder(name, length);
     if (!bytes) return undefined;
-    const size = await askFull<number | null>("gguf_size", {}, bytes);
+    const size = await ask<number | null>("gguf_size", {}, bytes);
     if (size !== null || bytes.length < length) return bytes.subarray(0, size ?? undefined);
   }
 }
@@ -74,7 +74,7 @@ async function ggufHeader(folder: Folder, name: string): Promise<Uint8Array | un
 export async function readGguf(folder: Folder, names: string[]): Promise<Config> {
   const headers = await joined(names, (name) => ggufHeader(folder, name));
   if (!headers) throw new Refusal(`There is no file ${names[0]}.`);
-  return askFull("read_gguf", {}, headers);
+  return ask("read_gguf", {}, headers);
 }
 
 /** The GGUF models among some paths, each with its parts. Projectors and importance matrices are no models. */
@@ -92,7 +92,7 @@ export async function readFolderConfig(folder: Folder, bytes: Uint8Array): Promi
   const config = await readConfig(bytes);
   if (config.quantization_config) return config;
   const settings = (await Promise.all(QUANTISER_FILES.map((name) => folder(name, CONFIG_BYTES)))).find(Boolean);
-  return settings ? askFull("add_quantisation", { config }, asUtf8(settings)) : config;
+  return settings ? ask("add_quantisation", { config }, asUtf8(settings)) : config;
 }
 
 /** The shards that an index names; none if it cannot be read. */
@@ -114,7 +114,7 @@ export const withoutHeaders = (config: Config, cause: true | "failed" = true): C
 export async function withHeaders(folder: Folder, config: Config, shards: string[]): Promise<Config> {
   const whole = shards.length >= Number(shards[0]?.match(PART)?.[1] ?? 1);
   const headers = whole && (await joined(shards, (name) => safetensorsHeader(folder, name)));
-  return headers ? askFull("add_safetensors", { config }, headers) : withoutHeaders(config);
+  return headers ? ask("add_safetensors", { config }, headers) : withoutHeaders(config);
 }
 
 /** Whether a config by itself leaves something to a guess. */

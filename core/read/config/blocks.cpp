@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "read/config/syntax.hpp"
+
 namespace kvcalc {
 namespace {
 
@@ -24,20 +26,36 @@ class Unfolder {
   explicit Unfolder(Scope& scope) : scope_(scope) {}
 
   void walk(std::string_view block, Place place) {
+    using Kind = Statement::Kind;
     const std::size_t outer_bindings = scope_.bindings.size();
     bool last_condition = false;
     while (!block.empty()) {
       const std::string_view item = take_item(block);
       if (item.empty()) continue;
-      if (item[0] == '@') {
-        place.role = item.substr(1);
-      } else if (item[0] == '?' || item[0] == ':') {
-        std::string_view inside = item.substr(1, item.size() - 2);
-        const std::string_view condition = take_until(inside, '{');
-        last_condition = item[0] == '?' ? scope_.holds(condition) : !last_condition;
-        if (last_condition) walk(inside, place);
-      } else {
-        add_named(item, place);
+      const Statement statement = statement_of(item);
+      switch (statement.kind) {
+        case Kind::kRole:
+          place.role = statement.name;
+          break;
+        case Kind::kIf:
+        case Kind::kElse:
+          last_condition = statement.kind == Kind::kIf ? scope_.holds(statement.expression) : !last_condition;
+          if (last_condition) walk(statement.inside, place);
+          break;
+        case Kind::kInclude:
+          walk(scope_.block(statement.name), place);
+          break;
+        case Kind::kBinding:
+          scope_.bindings.push_back({statement.name, scope_.evaluate(statement.expression)});
+          break;
+        case Kind::kSizes:
+          add_item(statement, place);
+          break;
+        case Kind::kModule:
+          add_module(statement, place);
+          break;
+        case Kind::kMalformed:
+          scope_.fail(cat("A rule has the item ", in_quotes(item), ", which cannot be read."));
       }
     }
     scope_.bindings.resize(outer_bindings);
@@ -46,42 +64,27 @@ class Unfolder {
   std::vector<BlockItem> items;
 
  private:
-  void add_named(std::string_view item, const Place& place) {
-    const bool indirect = item[0] == '$';
-    if (indirect) item.remove_prefix(1);
-    std::string_view name = take_name(item);
-    if (indirect) name = scope_.word(name);
-    if (item.empty()) {
-      walk(scope_.block(name), place);
-    } else if (item[0] == '=') {
-      scope_.bindings.push_back({name, scope_.evaluate(item.substr(1))});
-    } else if (item[0] == '[') {
-      add_item(joined(place.prefix, name), item.substr(1), place);
-    } else {
-      add_module(name, item, place);
-    }
+  std::string_view name_of(const Statement& statement) {
+    return statement.is_indirect ? scope_.word(statement.name) : statement.name;
   }
 
-  // `name{…}`, or `name*copies{…}`, whose copies go by the name of the first.
-  void add_module(std::string_view name, std::string_view rest, Place place) {
-    const std::string_view copies = take_until(rest, '{');
+  // Copies go by the name of the first.
+  void add_module(const Statement& statement, Place place) {
+    const std::string_view name = name_of(statement);
     place.prefix = joined(place.prefix, name);
-    if (!copies.empty()) {
-      place.copies = place.copies * scope_.whole(scope_.evaluate(copies.substr(1)));
+    if (!statement.expression.empty()) {
+      place.copies = place.copies * scope_.whole(scope_.evaluate(statement.expression));
       if (!name.empty()) place.prefix += ".0";
     }
-    if (place.copies > 0) walk(rest.substr(0, rest.size() - 1), std::move(place));
+    if (place.copies > 0) walk(statement.inside, std::move(place));
   }
 
-  // `size, …]`, then perhaps `+` for a bias or `+condition`.
-  void add_item(std::string name, std::string_view rest, const Place& place) {
-    const std::size_t end = rest.rfind(']');
-    const std::string_view bias = rest.substr(end + 1);
-    BlockItem item{std::move(name), place.role, {}, place.copies};
-    for (std::string_view sizes = rest.substr(0, end); !sizes.empty();) {
-      item.sizes.push_back(scope_.evaluate(take_item(sizes, ',')));
+  void add_item(const Statement& statement, const Place& place) {
+    BlockItem item{joined(place.prefix, name_of(statement)), place.role, {}, place.copies};
+    for (const Argument& size : arguments_in(statement.inside)) {
+      item.sizes.push_back({size.name, scope_.evaluate(size.expression)});
     }
-    item.biased = !bias.empty() && (bias == "+" || scope_.holds(bias.substr(1)));
+    item.biased = !statement.expression.empty() && scope_.holds(statement.expression);
     items.push_back(std::move(item));
   }
 

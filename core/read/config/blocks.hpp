@@ -1,4 +1,4 @@
-// Unfolding the blocks of core/data/*.rules, which list a layer's tensors or the parts of its cache.
+// Unfolding the blocks of the families' rules, which list a layer's tensors or the parts of its cache.
 #pragma once
 
 #include <cstddef>
@@ -14,7 +14,7 @@ namespace kvcalc {
 struct BlockItem {
   std::string name;  // after the modules that enclose it
   std::string_view role;
-  std::vector<Value> sizes;
+  std::vector<Scope::Binding> sizes;  // those of a tensor have no names
   Count copies = 1;
   bool biased = false;
 };

@@ -44,8 +44,8 @@ Result<> read_weights(Scope& decoder, Scope& wrapper, Model& model) {
 
 }  // namespace
 
-Result<Model> read_config(JsonView config) {
-  const Family family = KVCALC_TRY(family_of(config));
+Result<Model> read_config(JsonView config, std::string_view name) {
+  const Family family = family_of(config, name);
   Scope decoder(family.decoder, family.section, config);
   Scope wrapper(family.wrapper, config["vision_config"], config);
   if (const std::string_view reason = decoder.word("Refusal"); !reason.empty()) return refuse(reason);
@@ -53,6 +53,7 @@ Result<Model> read_config(JsonView config) {
   Model model;
   model.model_type = config["model_type"].text();
   model.family = family.name;
+  model.draft_method = family.draft_method;
   add_sentence(model.cache_guesses, family.guess);
   read_layers(decoder, model);
   if (family.wrapper.empty()) doubt_default_shape(decoder, model);

@@ -1,9 +1,14 @@
 #include "read/config/expression.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
-#include <cstdint>
 #include <optional>
 #include <utility>
+
+#include "base/units.hpp"
+#include "read/config/functions.hpp"
+#include "read/config/syntax.hpp"
 
 namespace kvcalc {
 namespace {
@@ -11,58 +16,52 @@ namespace {
 // How tightly each operator binds. `??` is tighter than comparison, so that `i >= first ?? 0` reads as it looks.
 enum Level { kNoOperator, kChoice, kOr, kAnd, kComparison, kFallback, kSum, kProduct, kOperand };
 
-Level level_of(std::string_view text) {
-  if (text.starts_with("??")) return kFallback;
-  switch (text.empty() ? ')' : text[0]) {
-    case '?':
-      return kChoice;
-    case '|':
-      return kOr;
-    case '&':
-      return kAnd;
-    case '=':
-    case '<':
-    case '>':
-    case '@':
-      return kComparison;
-    case '+':
-    case '-':
-      return kSum;
-    case '*':
-    case '/':
-    case '%':
-      return kProduct;
-    default:
-      return kNoOperator;
-  }
-}
+struct Operator {
+  std::string_view spelling;
+  Level level = kNoOperator;
+};
 
-// Hashed n-gram tables each have a prime number of rows.
-double sum_of_primes(std::uint32_t from, int count) {
-  double sum = 0;
-  for (std::uint32_t candidate = from; count > 0; ++candidate) {
-    std::uint32_t divisor = 2;
-    while (divisor * divisor <= candidate && candidate % divisor != 0) divisor += 1 + divisor % 2;
-    if (candidate < 2 || divisor * divisor <= candidate) continue;
-    sum += candidate;
-    --count;
-  }
-  return sum;
-}
+// A spelling comes before those that it starts with.
+constexpr auto kOperators = std::to_array<Operator>({
+    {"??", kFallback},
+    {"?", kChoice},
+    {"||", kOr},
+    {"&&", kAnd},
+    {"==", kComparison},
+    {"!=", kComparison},
+    {"<=", kComparison},
+    {">=", kComparison},
+    {"<", kComparison},
+    {">", kComparison},
+    {"@", kComparison},
+    {"+", kSum},
+    {"-", kSum},
+    {"*", kProduct},
+    {"/", kProduct},
+    {"%", kProduct},
+});
 
 // Evaluates as it parses. A branch that is not taken is parsed with `live_` off, and touches nothing.
 class Parser {
  public:
-  Parser(std::string_view text, Scope& scope) : rest_(text), scope_(scope) {}
+  // With `names`, nothing is evaluated, and each name that is met is listed there.
+  Parser(std::string_view text, Scope& scope, std::vector<std::string_view>* names = nullptr)
+      : rest_(text), scope_(scope), names_(names), live_(names == nullptr) {}
 
+  Value parse_whole() {
+    const Value value = parse();
+    if (!rest_.empty()) fail_syntax("an operator");
+    return value;
+  }
+
+ private:
   Value parse(int loosest = kChoice) {
     skip_space();
     const std::string_view start = rest_;
     Value left = operand();
-    for (Level level = next_level(); level >= loosest; level = next_level()) {
-      const char symbol = rest_[0];
-      const bool doubled = rest_[1] == symbol || rest_[1] == '=';
-      rest_.remove_prefix(doubled ? 2 : 1);
+    for (Operator next = next_operator(); next.level >= loosest; next = next_operator()) {
+      const auto [symbol, level] = next;
+      rest_.remove_prefix(symbol.size());
       left = scope_.scalar(left);
       if (level == kChoice) {
         left = choice(left);
@@ -72,25 +71,35 @@ class Parser {
         const bool settled = scope_.is_true(left) == (level == kOr);
         const Value right = parse_if(!settled, level + 1);
         left = Value::of(scope_.is_true(settled ? left : scope_.scalar(right)) ? 1 : 0);
-      } else if (symbol == '@') {
+      } else if (symbol == "@") {
         left = occurrences(left, parse(level + 1));
       } else {
         const Value right = scope_.scalar(parse(level + 1));
-        left = level == kComparison ? compare(left, symbol, doubled, right)
-                                    : calculate(left, symbol, right, start.substr(0, start.size() - rest_.size()));
+        left = level == kComparison ? compare(left, symbol, right) : calculate(left, symbol[0], right, since(start));
       }
     }
     return left;
   }
 
- private:
+  [[nodiscard]] std::string_view since(std::string_view start) const {
+    return start.substr(0, start.size() - rest_.size());
+  }
+
+  void fail_syntax(std::string_view wanted) {
+    scope_.fail(cat("A rule lacks ", wanted, rest_.empty() ? " at its end" : cat(" before ", in_quotes(rest_)), "."));
+    rest_.remove_prefix(rest_.size());
+  }
+
   void skip_space() {
     while (!rest_.empty() && (rest_[0] == ' ' || rest_[0] == '\n')) rest_.remove_prefix(1);
   }
 
-  Level next_level() {
+  Operator next_operator() {
     skip_space();
-    return level_of(rest_);
+    for (const Operator& known : kOperators) {
+      if (rest_.starts_with(known.spelling[0]) && rest_.starts_with(known.spelling)) return known;
+    }
+    return {};
   }
 
   bool accept(char symbol) {
@@ -108,21 +117,26 @@ class Parser {
 
   Value enclosed(char closer) {
     const Value value = scope_.scalar(parse());
-    accept(closer);
+    if (!accept(closer)) fail_syntax("a closing bracket");
     return value;
   }
 
   Value operand() {
+    skip_space();
     if (accept('(')) return enclosed(')');
     if (accept('!')) return Value::of(scope_.is_true(scope_.scalar(operand())) ? 0 : 1);
     if (accept('#')) return length(operand());
     if (accept('\'')) {
+      if (!rest_.contains('\'')) fail_syntax("a closing quote");
       const std::string_view word = take_until(rest_, '\'');
       return live_ ? Value{.type = Value::Type::kWord, .word = word} : Value{};
     }
+    const std::string_view start = rest_;
     const std::string_view name = take_name(rest_);
     if (name.empty()) return literal();
-    if (accept('(')) return primes();
+    if (name == "none") return {};
+    if (accept('(')) return call(name, start);
+    if (names_ != nullptr) names_->push_back(name);
     Value value = live_ ? scope_.look_up(name) : Value{};
     while (accept('[')) {
       const Value index = enclosed(']');
@@ -133,24 +147,32 @@ class Parser {
 
   Value literal() {
     const std::string_view text = rest_.substr(0, rest_.find_first_not_of("0123456789."));
-    rest_.remove_prefix(text.size());
-    if (text.empty()) return {};
-    double digits = 0;
-    double scale = 0;
-    for (const char letter : text) {
-      scale = letter == '.' ? 1 : scale * 10;
-      if (letter != '.') digits = digits * 10 + (letter - '0');
+    const std::optional<double> number = parse_number(text);
+    if (number) {
+      rest_.remove_prefix(text.size());
+    } else {
+      fail_syntax("a value");
     }
-    return Value::of(scale > 0 ? digits / scale : digits);
+    return number && live_ ? Value::of(*number) : Value{};
   }
 
-  Value primes() {
-    constexpr double kLargestStart = 1e9;
-    constexpr double kMostPrimes = 1024;
-    const Value from = enclosed(',');
-    const Value count = enclosed(')');
-    if (scope_.number(from) > kLargestStart || scope_.number(count) > kMostPrimes) return {.key = from.key};
-    return Value::of(sum_of_primes(static_cast<std::uint32_t>(from.number), static_cast<int>(count.number)));
+  // A missing argument leaves the result missing.
+  Value call(std::string_view name, std::string_view start) {
+    std::vector<Value> arguments{parse()};
+    while (accept(',')) arguments.push_back(parse());
+    if (!accept(')')) fail_syntax("a closing bracket");
+    const Function* function = find_function(name);
+    if (function == nullptr || function->arguments != arguments.size()) {
+      scope_.fail(cat("A rule calls ", name, " with ", plural(count_of(arguments), "argument"), ", which none takes."));
+      return {};
+    }
+    if (const auto missing = std::ranges::find_if(arguments, &Value::is_none); missing != arguments.end()) {
+      return *missing;
+    }
+    Value result = function->call(scope_, arguments);
+    result.from_file = std::ranges::any_of(arguments, &Value::from_file);
+    if (result.key.empty()) result.key = since(start);
+    return result;
   }
 
   // A plain number that a key chose, like the one head of multi_query, is traced to that key.
@@ -205,12 +227,12 @@ class Parser {
     return Value::of(found);
   }
 
-  Value compare(const Value& left, char symbol, bool or_equal, const Value& right) {
+  Value compare(const Value& left, std::string_view symbol, const Value& right) {
     if (!live_) return {};
-    if (symbol == '=') return Value::of(left.equals(right) ? 1 : 0);
+    if (symbol == "==" || symbol == "!=") return Value::of(left.equals(right) == (symbol == "==") ? 1 : 0);
     if (left.is_none() || right.is_none()) scope_.fail_missing(left.is_none() ? left : right);
-    const double excess = (scope_.number(left) - scope_.number(right)) * (symbol == '>' ? 1 : -1);
-    return Value::of(excess > 0 || (or_equal && excess == 0) ? 1 : 0);
+    const double excess = (scope_.number(left) - scope_.number(right)) * (symbol[0] == '>' ? 1 : -1);
+    return Value::of(excess > 0 || (symbol.ends_with('=') && excess == 0) ? 1 : 0);
   }
 
   // What is missing stays missing. Division rounds down.
@@ -232,11 +254,20 @@ class Parser {
 
   std::string_view rest_;
   Scope& scope_;
-  bool live_ = true;
+  std::vector<std::string_view>* names_;
+  bool live_;
 };
 
 }  // namespace
 
-Value evaluate_expression(std::string_view text, Scope& scope) { return Parser(text, scope).parse(); }
+Value evaluate_expression(std::string_view text, Scope& scope) { return Parser(text, scope).parse_whole(); }
+
+Result<std::vector<std::string_view>> names_in(std::string_view text) {
+  Scope empty({}, {}, {});
+  std::vector<std::string_view> names;
+  Parser(text, empty, &names).parse_whole();
+  KVCALC_TRY(empty.checked());
+  return names;
+}
 
 }  // namespace kvcalc

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "read/config/blocks.hpp"
+#include "read/config/cache_parts.hpp"
 
 namespace kvcalc {
 namespace {
@@ -27,35 +28,27 @@ void check_grouping(Scope& scope, const Fact& kv_heads) {
                  "). Correct one of them in the config."));
 }
 
-// The items of a Cache block: kv[heads, key, value], latent[width], indexer[width], each with a stride after it where
-// it has one; state[heads, width]; convolution[channels, past inputs], then its groups and their channels.
+// The rules' test holds each item to its signature.
 CachePart part_of(Scope& scope, const BlockItem& item) {
-  CachePart part;
-  std::size_t next = 0;
-  const auto take = [&] { return scope.positive(item.sizes[next++]); };
-  const bool is_state = item.name == "state" || item.name == "convolution";
-  if (is_state || item.name == "kv") part.heads = take();
+  CachePart part{.holds = std::ranges::find(kPartSignatures, item.name, &PartSignature::name)->holds};
+  const bool is_state = part.holds == Holds::kState || part.holds == Holds::kConvolution;
+  bool has_stride = false;
+  for (const auto& [name, value] : item.sizes) {
+    if (name == "heads" || name == "channels") part.heads = scope.positive(value);
+    if (name == "key" || name == "width" || name == "inputs") {
+      part.key_width = is_state ? scope.fact(value) : scope.positive(value);
+    }
+    if (name == "value") part.value_width = scope.positive(value);
+    if (name == "stride") part.stride = scope.positive(value).value;
+    if (name == "groups") part.groups = scope.positive(value).value;
+    if (name == "group_channels") part.group_channels = scope.positive(value).value;
+    has_stride = has_stride || name == "stride";
+  }
+  if (part.holds == Holds::kKeysAndValues) check_grouping(scope, part.heads);
+  if (part.holds == Holds::kState) part.state_bits = state_bits(scope);
   if (is_state) {
     part.keeps = Keeps::kFixed;
-    part.key_width = scope.fact(item.sizes[next++]);
-    part.holds = item.name == "state" ? Holds::kState : Holds::kConvolution;
-    if (part.holds == Holds::kState) part.state_bits = state_bits(scope);
-    if (next < item.sizes.size()) {
-      part.groups = take().value;
-      part.group_channels = take().value;
-    }
-    return part;
-  }
-  part.key_width = take();
-  if (item.name == "kv") {
-    part.value_width = take();
-    check_grouping(scope, part.heads);
-  } else {
-    part.holds = item.name == "latent" ? Holds::kLatent : Holds::kIndexer;
-  }
-  if (next < item.sizes.size()) {
-    part.stride = take().value;
-  } else if (part.is_attention() && scope.holds("Span")) {
+  } else if (!has_stride && part.is_attention() && scope.holds("Span")) {
     part.keeps = scope.holds("Chunked") ? Keeps::kChunk : Keeps::kWindow;
     part.span = scope.size("Span");
   }
@@ -94,7 +87,7 @@ void doubt_layer_type(Scope& decoder, LayerKind& kind, Model& model) {
   kind.name = in_quotes(type.word);
   const std::string guess = cat("The layer type ", in_quotes(type.word), " in ", type.key,
                                 " is not understood. It is sized as full attention, most likely an upper bound.");
-  if (model.cache_guesses.size() < kMostGuesses && !std::ranges::contains(model.cache_guesses, guess)) {
+  if (model.cache_guesses.size() < kMostGuesses && std::ranges::count(model.cache_guesses, guess) == 0) {
     model.cache_guesses.push_back(guess);
   }
 }

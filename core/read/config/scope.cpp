@@ -7,6 +7,7 @@
 #include "base/units.hpp"
 #include "model/architecture.hpp"
 #include "read/config/expression.hpp"
+#include "read/config/syntax.hpp"
 
 namespace kvcalc {
 namespace {
@@ -27,21 +28,6 @@ std::optional<Count> typed_length(std::string_view key, std::string_view text) {
 
 }  // namespace
 
-bool is_rule_name(std::string_view name) { return name[0] >= 'A' && name[0] <= 'Z' && !name.contains('_'); }
-
-std::string_view take_name(std::string_view& text) {
-  std::size_t end = 0;
-  for (; end < text.size(); ++end) {
-    const char letter = text[end];
-    const bool alphabetic = (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z');
-    const bool continues = end > 0 && ((letter >= '0' && letter <= '9') || letter == '_' || letter == '.');
-    if (!alphabetic && !continues) break;
-  }
-  const std::string_view name = text.substr(0, end);
-  text.remove_prefix(end);
-  return name;
-}
-
 Scope::Scope(const Rules& rules, JsonView section, JsonView top) : section_(section), top_(top) {
   entries_.reserve(rules.size());
   for (const Rule& rule : rules) entries_.push_back({rule});
@@ -61,7 +47,7 @@ Scope::Scope(const Rules& rules, JsonView section, JsonView top) : section_(sect
     if (slot >= overrides_.size()) overrides_.resize(slot + 1);
     overrides_[slot] = keys;
     for (const auto& member : keys.members()) {
-      if (!std::ranges::contains(overridden_keys_, member.key) && mentions(member.key)) {
+      if (std::ranges::count(overridden_keys_, member.key) == 0 && mentions(member.key)) {
         overridden_keys_.push_back(member.key);
       }
     }
@@ -142,8 +128,10 @@ bool Scope::mentions(std::string_view key) const {
     for (std::string_view rest = entry.rule.text; !rest.empty();) {
       std::string_view path = take_name(rest);
       if (path.empty()) {
+        const bool quoted = rest[0] == '\'';
         rest.remove_prefix(1);
-      } else if (take_until(path, '.') == key) {
+        if (quoted) take_until(rest, '\'');
+      } else if (path.starts_with(key) && (path.size() == key.size() || path[key.size()] == '.')) {
         return true;
       }
     }
@@ -190,6 +178,7 @@ Value Scope::look_up(std::string_view name) {
 Value Scope::rule_value(std::string_view name) {
   for (Entry& entry : entries_) {
     if (entry.rule.name.size() != name.size() || entry.rule.name[0] != name[0] || entry.rule.name != name) continue;
+    if (entry.rule.is_block) return {};
     if (entry.valid_in != kEveryVisit && entry.valid_in != visit_) {
       const bool outer_varies = std::exchange(varies_, false);
       entry.value = evaluate(entry.rule.text);
@@ -221,7 +210,7 @@ Value Scope::key_value(std::string_view path) {
 }
 
 JsonView Scope::layer_override(std::string_view key) {
-  if (!std::ranges::contains(overridden_keys_, key)) return {};
+  if (std::ranges::count(overridden_keys_, key) == 0) return {};
   looked_at_layer_ = true;
   const auto slot = static_cast<std::size_t>(layer_);
   return slot < overrides_.size() ? overrides_[slot][key] : JsonView();

@@ -55,7 +55,7 @@ class Scope {
   Count whole(const Value& value);
 
   [[nodiscard]] std::string_view block(std::string_view name) const;
-  [[nodiscard]] bool mentions(std::string_view key) const;
+  [[nodiscard]] bool mentions(std::string_view key) const;  // or a key nested in it
   [[nodiscard]] JsonView section() const { return section_; }
 
   // Two layers are alike in all that was evaluated since enter_layer() if they agree on its probes.
@@ -102,11 +102,5 @@ class Scope {
   std::string fault_;
   std::string_view missing_key_;
 };
-
-// Whether a name is a rule's (KvHeads), as against a config's key (head_dim, H_cycles).
-bool is_rule_name(std::string_view name);
-
-// Removes and returns the name that starts the text; empty if none does.
-std::string_view take_name(std::string_view& text);
 
 }  // namespace kvcalc

@@ -13,9 +13,6 @@ using Role = Tensor::Role;
 
 constexpr Count kMostParameters = 1'000'000'000'000'000;
 
-// In the order of Tensor::Role.
-constexpr std::string_view kRoleNames = "embedding head attention kv latent mixer mlp expert router small tower";
-
 Role role_named(std::string_view name) {
   int index = 0;
   for (std::string_view names = kRoleNames; !names.empty(); ++index) {
@@ -36,8 +33,8 @@ class TensorLister {
       const Role vector_role = role == Role::kTower || role == Role::kExpert ? role : Role::kSmall;
       Tensor tensor{.module = names_->emplace_front(std::move(item.name)),
                     .role = matrix ? role : vector_role,
-                    .rows = scope.whole(item.sizes[0]),
-                    .columns = matrix ? scope.whole(item.sizes[1]) : 1,
+                    .rows = scope.whole(item.sizes[0].value),
+                    .columns = matrix ? scope.whole(item.sizes[1].value) : 1,
                     .copies = item.copies,
                     .linear = matrix && role != Role::kEmbedding};
       if (tensor.parameters() == 0) continue;

@@ -19,6 +19,8 @@ constexpr std::string_view kHarmless =
     "init time_step _dt_ scal norm mtp nextn bias quant compression_config token_id dtype _version _name architectures "
     "model_type auto_map _act label output_ return_ router kvcalc_ pruned_ unsloth pretraining_tp loss compressor "
     "activation";
+// Objects whose own keys are checked too.
+constexpr std::string_view kNestedSettings = "moe dsa kv_sharing";
 constexpr int kMostNamed = 12;
 
 bool has_part(std::string_view key, std::string_view parts) {
@@ -55,9 +57,10 @@ class KeyList {
 void name_unread_keys(const Scope& decoder, bool every_key, Model& model) {
   KeyList cache;
   KeyList weights;
-  const auto check = [&](JsonView section) {
-    for (const auto& [key, value] : section.members()) {
+  const auto check = [&](JsonView section, std::string_view prefix = {}) {
+    for (const auto& [own_key, value] : section.members()) {
       if (cache.is_full()) return;
+      const std::string key = cat(prefix, own_key);
       if (!is_set(value) || key.empty() || key[0] == '_') continue;
       const bool about_weights = has_part(key, kAboutWeights);
       if (!every_key && !about_weights && !has_part(key, kAboutCache)) continue;
@@ -65,6 +68,9 @@ void name_unread_keys(const Scope& decoder, bool every_key, Model& model) {
     }
   };
   check(decoder.section());
+  for (const std::string_view key : split(kNestedSettings, ' ')) {
+    if (decoder.mentions(key)) check(decoder.section()[key], cat(key, "."));
+  }
   for (const auto& layer : decoder.section()["per_layer_config"].members()) {
     every_key = true;
     check(layer.value);

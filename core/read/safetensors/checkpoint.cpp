@@ -85,7 +85,7 @@ void take_bytes(const Checkpoint& checkpoint, std::vector<Tensor>& tensors) {
     Bytes estimated;
     Bytes stored;
   };
-  const bool experts_found = std::ranges::contains(checkpoint.tensors, Role::kExpert, &Tensor::role);
+  const bool experts_found = std::ranges::count(checkpoint.tensors, Role::kExpert, &Tensor::role) > 0;
   std::map<std::pair<int, Role>, Share> shares;
   const auto share_of = [&](const Tensor& tensor) -> Share& {
     const Role role = tensor.role;
@@ -130,7 +130,7 @@ Result<Json> summarise_checkpoint(JsonView document, std::string_view headers) {
   } else {
     weights.tensors = checkpoint.tensors;
   }
-  weights.tied_head = !std::ranges::contains(checkpoint.tensors, Role::kHead, &Tensor::role);
+  weights.tied_head = std::ranges::count(checkpoint.tensors, Role::kHead, &Tensor::role) == 0;
   const std::string type = checkpoint.main_type();
   weights.float32 = type == "F32";
   if (scheme.name.empty() || !scheme.doubt.empty()) {

@@ -157,6 +157,8 @@ void read_method(SchemeReader& reader) {
     read_bitsandbytes(reader);
   } else if (has_word("fbgemm-fp8 eetq", method)) {
     reader.use(method == "eetq" ? "EETQ 8-bit" : "FP8 by channel", kChannelInt8, Scheme::kTowers);
+  } else if (settings["qformat_weight"].text().starts_with("fp8")) {  // Mistral's params.json
+    reader.use("FP8", settings["qscheme_weight"].text() == "BLOCK" ? kBlockFp8 : Packing{8});
   } else if (method == "mxfp8") {
     reader.use("MXFP8", kMxfp8, Scheme::kTowers);
   } else if (method.empty() && settings["bits"] && settings["group_size"]) {

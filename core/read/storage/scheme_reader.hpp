@@ -1,4 +1,4 @@
-// Shared by scheme.cpp, which reads the commonest settings, and scheme_details.cpp, which is loaded on demand.
+// Shared by scheme.cpp, which reads the commonest settings, and scheme_details.cpp, which reads the rest.
 #pragma once
 
 #include "read/storage/scheme.hpp"

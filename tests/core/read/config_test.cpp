@@ -1,16 +1,16 @@
 #include "read/config/config.hpp"
 
 #include <algorithm>
-#include <array>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
-#include <fstream>
 #include <string>
 
+#include "read/counts.hpp"
+
 using namespace kvcalc;
+using namespace kvcalc::testing;
 using Catch::Matchers::ContainsSubstring;
-using Holds = CachePart::Holds;
 
 namespace {
 
@@ -19,76 +19,19 @@ constexpr std::string_view kShape =
        "intermediate_size": 512, "vocab_size": 1000, "max_position_embeddings": 4096)";
 
 // A small model of this type, with `changes` laid over it.
-Result<Model> read(std::string_view model_type, std::string_view changes = "") {
+Result<Model> read(std::string_view model_type, std::string_view changes = "", std::string_view name = "") {
   Json config = *Json::parse(cat("{", kShape, "}"));
   config.set("model_type", model_type);
   const Json changed = *Json::parse(cat("{", changes, "}"));
   for (const auto& [key, value] : changed.view().members()) config.set(key, Json(value));
-  return read_config(config);
+  return read_config(config, name);
 }
 
 Result<Model> read_text(std::string_view text) { return read_config(*Json::parse(text)); }
 
 std::string outcome(const Result<Model>& model) { return model ? "answered" : model.error().message; }
 
-std::string guesses(const Model& model) {
-  std::string all;
-  for (const std::string& guess : model.cache_guesses) all += guess;
-  for (const std::string& guess : model.weight_guesses) all += guess;
-  return all;
-}
-
-std::int64_t elements(const Model& model, std::initializer_list<Holds> wanted, Count context) {
-  Count total = 0;
-  for (const std::size_t kind : model.architecture.layers) {
-    for (const CachePart& part : model.architecture.kinds[kind].parts) {
-      if (!std::ranges::contains(wanted, part.holds)) continue;
-      const Count kept = part.span.value > 0 ? std::min(context, part.span.value) : context / part.stride;
-      total += part.entry_elements() * (part.is_state() ? 1 : kept);
-    }
-  }
-  return total.value();
-}
-
-std::int64_t attention(const Model& model, Count context) {
-  return elements(model, {Holds::kKeysAndValues, Holds::kLatent}, context);
-}
-
-std::int64_t parameters(const Model& model, bool with_towers) {
-  Count total = 0;
-  for (const Tensor& tensor : model.weights.tensors) {
-    if (with_towers || tensor.role != Tensor::Role::kTower) total += tensor.parameters();
-  }
-  return total.value();
-}
-
-void check_figure(std::int64_t found, JsonView expected) {
-  if (expected) CHECK(found == expected.count()->value());
-}
-
 }  // namespace
-
-TEST_CASE("each family has the cache and the parameters that transformers or its source gives") {
-  std::ifstream cases(GENERATE("core/read/families_measured.jsonl", "core/read/families_worked.jsonl"));
-  REQUIRE(cases.is_open());
-  for (std::string line; std::getline(cases, line);) {
-    const Json test = *Json::parse(line);
-    const JsonView expected = test["expected"];
-    const Result<Model> model = read_config(test["config"]);
-    INFO(test["config"]["model_type"].text());
-    REQUIRE(outcome(model) == "answered");
-    CHECK_THAT(guesses(*model), !ContainsSubstring("understood") && !ContainsSubstring("not known"));
-    constexpr std::array kContexts = {1, 4096, 32768, 131072};
-    for (std::size_t index = 0; index < kContexts.size(); ++index) {
-      check_figure(attention(*model, kContexts[index]), expected["kv"].at(index));
-    }
-    check_figure(elements(*model, {Holds::kIndexer}, 32768), expected["indexer"]);
-    check_figure(elements(*model, {Holds::kState, Holds::kConvolution}, 1), expected["state"]);
-    if (!model->weight_guesses.empty() && !test["working"]) continue;
-    check_figure(parameters(*model, false), expected["text"]);
-    check_figure(parameters(*model, true), expected["all"]);
-  }
-}
 
 TEST_CASE("values are traced to their keys, or to the family's default") {
   const CachePart llama = read("llama")->architecture.kinds[0].parts[0];
@@ -138,7 +81,7 @@ TEST_CASE("tensors have the names that checkpoints give them") {
   CHECK(model.weights.layer_prefix == "model.language_model.layers.");
   for (const std::string_view name :
        {"self_attn.k_proj", "mlp.gate", "mlp.experts.0.down_proj", "lm_head", "model.visual.blocks.0.attn.qkv"}) {
-    CHECK(std::ranges::contains(model.weights.tensors, name, &Tensor::module));
+    CHECK(std::ranges::count(model.weights.tensors, name, &Tensor::module) > 0);
   }
 }
 
@@ -213,6 +156,7 @@ TEST_CASE("a bad config is refused by the key at fault") {
       {"gemma3_text", R"("sliding_window_pattern": 0)", "sliding_window_pattern"},
       {"gemma4_text", R"("num_kv_shared_layers": 4)", "No layer"},
       {"mixtral", R"("num_local_experts": 2, "num_experts_per_tok": 4)", "num_experts_per_tok"},
+      {"jetmoe", R"("num_key_value_heads": null)", "num_key_value_heads"},
       {"bamba", R"("attn_layer_indices": ["1"])", "attn_layer_indices"},
       {"bert", "", "encoder"},
       {"siglip", R"("text_config": {})", "encoder"},
@@ -221,4 +165,31 @@ TEST_CASE("a bad config is refused by the key at fault") {
       {"gemma3_text", R"("use_bidirectional_attention": true)", "encoder"},
   }));
   CHECK_THAT(outcome(read(type, changes)), ContainsSubstring(named));
+}
+
+TEST_CASE("a draft head is told from a whole model") {
+  const auto [changes, name, method] = GENERATE(table<std::string_view, std::string_view, std::string>({
+      {R"("architectures": ["LlamaForCausalLMEagle3"])", "", "eagle3"},
+      {R"("architectures": ["LlamaForCausalLM"], "draft_vocab_size": 500)", "", "eagle3"},
+      {R"("num_hidden_layers": 1)", "yuhuili/EAGLE-LLaMA3-Instruct-8B", "eagle"},
+      {R"("architectures": ["DFlash2DraftModel"], "num_hidden_layers": 8)", "", "dflash"},
+      {R"("dflash_config": {"projector_type": "dspark"})", "", "dspark"},
+      {R"("architectures": ["Eagle2_5_VLForConditionalGeneration"], "num_hidden_layers": 28)", "nvidia/Eagle2.5-8B",
+       ""},
+      {"", "tiny-llama", ""},
+  }));
+  CHECK(read("llama", changes, name)->draft_method == method);
+}
+
+TEST_CASE("Mistral's params.json is read with its windows and shared layers, and what is left is named") {
+  const std::string shape =
+      R"("dim": 256, "n_layers": 4, "n_heads": 8, "n_kv_heads": 2, "hidden_dim": 512, "vocab_size": 9)";
+  const Model windows = *read_text(cat("{", shape, R"(, "sliding_window": [null, 16]})"));
+  CHECK(attention(windows, 100) == 2LL * 2 * 32 * (2 * 100 + 2 * 16));
+  CHECK(guesses(windows).empty());
+  CHECK(attention(*read_text(cat("{", shape, R"(, "kv_sharing": {"source_layers_str": "0,0,0,3"}})")), 1) ==
+        2LL * 2 * 32 * 2);
+  CHECK_THAT(guesses(*read_text(cat("{", shape, R"(, "moe": {"num_experts": 4, "num_spare_experts": 2}})"))),
+             ContainsSubstring("moe.num_spare_experts"));
+  CHECK_THAT(guesses(*read("next_year", R"("moe": {"num_experts": 4})")), ContainsSubstring("moe"));
 }

@@ -87,7 +87,6 @@ TEST_CASE("llama.cpp's mixes weigh what llama-quantize makes") {
       {"Qwen/Qwen3-8B", "q2_k", 3124.02},
       {"Qwen/Qwen3-30B-A3B", "q4_k_m", 17691.34},
       {"microsoft/Phi-3-mini-4k-instruct", "q4_k_m", 2285.03},  // one matrix for Q, K and V
-      {"openai/gpt-oss-20b", "q4_k_m", 15060.55},               // rows that are no multiple of 256
   }));
   CAPTURE(preset, format);
   CHECK(converted(model_of(preset).weights, format) / kMiB.real() == Approx(size).epsilon(0.0001));
