@@ -25,9 +25,10 @@ Result<Json> ask_write_link(const Request& request) {
   // The newest version moves on, so the one in force now is written out.
   Settings settings = KVCALC_TRY(read_settings(request.body["settings"]));
   if (!settings["command"].empty()) {
-    Result<Launch> launch = request.parts.read_launch(request.body, settings["command"]);
-    if (launch && !launch->settings["engine-version"].empty()) return write_link(fields);
-    if (launch && settings["engine"].empty()) settings.set("engine", launch->settings["engine"]);
+    const Result<GivenLaunch> read = request.parts.read_launch(settings, request.body["models"], request.body["yaml"]);
+    if (!read && read.error().code == Error::Code::kNeedsYaml) return Refusal(read.error());
+    if (read && !read->launch.settings["engine-version"].empty()) return write_link(fields);
+    if (read && settings["engine"].empty()) settings.set("engine", read->launch.settings["engine"]);
   }
   const Result<Scenario> scenario = read_scenario(Settings().set("engine", settings["engine"]), request.parts.engines);
   if (scenario && scenario->engine != nullptr && settings["engine-version"].empty()) {

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "base/json.hpp"
+#include "deploy_file/given.hpp"
 #include "engine/engines.hpp"
 #include "engine/launch.hpp"
 #include "model/model.hpp"
@@ -22,7 +23,7 @@ struct Parts {
   Engines engines;
   // One of a request's "models", under the settings that hold for it.
   Result<Model> (*read_model)(JsonView entry, const Settings& settings);
-  Result<Launch> (*read_launch)(JsonView body, std::string_view command);
+  Result<GivenLaunch> (*read_launch)(const Settings& given, JsonView models, JsonView parsed_yaml);
   std::string_view (*full_preset_id)(std::string_view id);
 };
 

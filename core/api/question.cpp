@@ -41,9 +41,14 @@ Result<Settings> read_settings(JsonView settings) {
 Result<Question> read_question(const Request& request, std::string_view view) {
   const JsonView body = request.body;
   const Settings given = KVCALC_TRY(read_settings(body["settings"]));
-  Launch launch;
-  if (!given["command"].empty()) launch = KVCALC_TRY(request.parts.read_launch(body, given["command"]));
-  return build_question(request.parts, launch, given, body["models"], view);
+  GivenLaunch read;
+  if (!given["command"].empty() || !given["source"].empty()) {
+    read = KVCALC_TRY(request.parts.read_launch(given, body["models"], body["yaml"]));
+  }
+  Question question = KVCALC_TRY(build_question(request.parts, read.launch, given, body["models"], view));
+  question.warnings.insert(question.warnings.end(), read.warnings.begin(), read.warnings.end());
+  question.guesses.insert(question.guesses.end(), read.guesses.begin(), read.guesses.end());
+  return question;
 }
 
 Result<Question> build_question(const Parts& parts, const Launch& launch, const Settings& given, JsonView models,

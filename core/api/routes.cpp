@@ -30,12 +30,10 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"workload_presets", ask_workload_presets},
 });
 
-Result<Launch> read_command(JsonView /*body*/, std::string_view command) { return read_launch(command); }
-
 }  // namespace
 
 const Parts& all_parts() {
-  static const Parts parts{engines(), read_model_entry, read_command, full_preset_id};
+  static const Parts parts{engines(), read_model_entry, read_given_launch, full_preset_id};
   return parts;
 }
 

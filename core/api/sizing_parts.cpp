@@ -14,7 +14,7 @@ Result<Model> read_written_entry(JsonView entry, const Settings& settings) {
   return read_written_model(entry["written"]);
 }
 
-Result<Launch> refuse_launch(JsonView /*body*/, std::string_view /*command*/) {
+Result<GivenLaunch> refuse_launch(const Settings& /*given*/, JsonView /*models*/, JsonView /*parsed_yaml*/) {
   return refuse_setting("command", "This module has no reader of commands.");
 }
 

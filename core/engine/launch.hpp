@@ -15,7 +15,8 @@ struct Launch {
   std::vector<std::string> unmodelled;  // flags that change memory and that no rule covers, and unknown ones
 };
 
-Result<Launch> read_launch(std::string_view command);
+// Of a text that starts one server. `parsed_yaml` is the request's "yaml".
+Result<Launch> read_launch(std::string_view command, JsonView parsed_yaml = {});
 
 // For the scenario's engine, quoted for a POSIX shell.
 Result<std::string> write_launch(const Footprint& footprint, const Scenario& scenario, Count context);

@@ -14,7 +14,12 @@ function unwrap<T>({ result, error }: CoreResponse): T {
 
 /** The core has no YAML parser, so it hands back each text that needs one, and is asked again. */
 async function exchange<T>(send: (body: object) => Promise<CoreResponse>, body: object): Promise<T> {
-  return unwrap(await send(body));
+  const yaml: unknown[] = [];
+  for (;;) {
+    const response = await send(yaml.length ? { ...body, yaml } : body);
+    if (response.error?.code !== "needs_yaml") return unwrap(response);
+    yaml.push((await import("./yaml.js")).parseYaml(response.error.subject));
+  }
 }
 
 /** Asks the core. `name` is a route of core/api/routes.cpp. */

@@ -7,7 +7,6 @@ namespace kvcalc {
 namespace {
 
 constexpr std::size_t kShortestAbbreviation = 4;  // with its two dashes
-constexpr std::size_t kLongestName = 60;
 constexpr std::size_t kMostNamed = 20;
 
 bool is_flag(std::string_view word) {
@@ -50,7 +49,8 @@ bool is_false(std::string_view value) { return has_word("false off no 0 none nul
 void report_unread(const Dialect& dialect, const Argument& argument, const std::string& name, Launch& launch) {
   if (launch.unmodelled.size() >= kMostNamed) return;
   if (is_listed(dialect.unmodelled, name)) {
-    if (!is_flag(name) || !is_false(argument.value)) launch.unmodelled.push_back(argument.name.substr(0, kLongestName));
+    if (!is_flag(name) || !is_false(argument.value))
+      launch.unmodelled.push_back(argument.name.substr(0, kLongestFlagName));
     return;
   }
   const std::string positive = without_negation(name);
@@ -61,7 +61,7 @@ void report_unread(const Dialect& dialect, const Argument& argument, const std::
   for (const Flag& flag : dialect.flags) known.push_back(split(flag.names, ' ').front());
   const std::string hint = did_you_mean(name, known);
   launch.unmodelled.push_back(
-      cat(argument.name.substr(0, kLongestName), " (unknown", hint.empty() ? "" : ".", hint, ")"));
+      cat(argument.name.substr(0, kLongestFlagName), " (unknown", hint.empty() ? "" : ".", hint, ")"));
 }
 
 Result<> apply(const Flag& flag, const Argument& argument, bool negated, Launch& launch) {
@@ -73,10 +73,6 @@ Result<> apply(const Flag& flag, const Argument& argument, bool negated, Launch&
     value = is_given == (flag.takes == Flag::Takes::kSetsOn) ? "on" : "off";
   }
   if (value.empty()) return refuse_setting("command", argument.name, " has no value in the command. Give it one.");
-  if (value.starts_with('$') && flag.read != read_model_name) {
-    return refuse_setting("command", argument.name, " is set by the variable ", in_quotes(value),
-                          ", which has no value in the command. Put the value in its place.");
-  }
   if (flag.read == nullptr) {
     launch.settings.set(flag.setting, value);
   } else if (!flag.read(flag, value, launch)) {
@@ -114,18 +110,25 @@ const Flag* find_flag(const Dialect& dialect, std::string_view name) {
   return nullptr;
 }
 
+const Flag* flag_for(const Dialect& dialect, std::string_view name) {
+  bool negated = false;
+  return resolve(dialect, with_dashes(name), negated);
+}
+
 std::vector<Argument> arguments_of(const Dialect& dialect, std::span<const std::string> words) {
   std::vector<Argument> arguments;
   bool awaits_value = false;
   for (const std::string& word : words) {
+    const auto index = static_cast<std::size_t>(&word - words.data());
     if (!is_flag(word)) {
-      if (!std::exchange(awaits_value, false)) arguments.emplace_back();
+      std::exchange(awaits_value, false) ? void(++arguments.back().word_count)
+                                         : arguments.push_back({.first_word = index});
       arguments.back().value = word;
       continue;
     }
     // A quoted "--flag value" is one word, as lists of arguments often have it.
     const std::size_t end = std::min(word.find_first_of("= "), word.size());
-    arguments.push_back({word.substr(0, end), word.substr(std::min(end + 1, word.size()))});
+    arguments.push_back({word.substr(0, end), word.substr(std::min(end + 1, word.size())), index});
     const std::string name = with_dashes(arguments.back().name);
     bool negated = false;
     const Flag* flag = resolve(dialect, name, negated);

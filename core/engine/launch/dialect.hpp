@@ -15,7 +15,11 @@ namespace kvcalc {
 struct Argument {
   std::string name;  // "--max_model_len", "-tp", "VLLM_PP_LAYER_PARTITION"; empty for a positional word
   std::string value;
+  std::size_t first_word = 0;  // of those that it was read from
+  std::size_t word_count = 1;
 };
+
+inline constexpr std::size_t kLongestFlagName = 60;  // in a message
 
 struct Flag {
   enum class Takes {
@@ -36,8 +40,9 @@ struct Flag {
 // Lists have spaces between their words. In those of flags, a * at either end of a word stands for anything.
 struct Dialect {
   std::string_view engine;
-  std::string_view programs;  // the names of its programs and Python modules, without their folders
-  std::string_view images;    // parts of the names of container images that start it
+  // The names of its programs and Python modules, without their folders; llama:serve counts only before that verb.
+  std::string_view programs;
+  std::string_view images;  // parts of the names of container images that start it
   std::span<const Flag> flags;
   std::string_view unmodelled;  // change memory, and no rule covers them
   std::string_view harmless;    // any flag in none of the lists is reported as unknown
@@ -46,6 +51,16 @@ struct Dialect {
 
   // Once every flag is read: for those that only mean something together.
   Result<> (*finish)(Launch& launch) = nullptr;
+
+  bool merges_commands = false;  // all of its commands in a text are about one server
+
+  // For a kind of file that only this engine has, tried where no command is found. Empty for any other text.
+  std::vector<Argument> (*read_own_file)(std::string_view text) = nullptr;
+
+  // For a compose file or a manifest: its image, with {} for the version, and the port that it listens on.
+  std::string_view image = {};
+  int port = 0;
+  std::string_view entrypoint = {};  // where the image has the program, if not on its PATH
 };
 
 // A Flag::read for the flag that names the model.
@@ -56,6 +71,9 @@ bool is_listed(std::string_view list, std::string_view name);
 
 // Null if the dialect has no such flag.
 const Flag* find_flag(const Dialect& dialect, std::string_view name);
+
+// Likewise, by its --no- form or cut short too.
+const Flag* flag_for(const Dialect& dialect, std::string_view name);
 
 // Pairs the words after the program with their values. Words that are NAME=value are left to the caller.
 std::vector<Argument> arguments_of(const Dialect& dialect, std::span<const std::string> words);

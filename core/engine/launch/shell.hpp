@@ -1,4 +1,4 @@
-// Shell text, in both directions. Nothing is ever run.
+// Writing shell commands.
 #pragma once
 
 #include <string>
@@ -10,11 +10,6 @@
 namespace kvcalc {
 
 using Words = std::vector<std::string>;
-
-// The commands of a pasted script, each as its words. It also takes what pasting does to a command: continuations
-// of other shells or none, typographic quotes and dashes, and a JSON array of the words.
-// A variable that the text gives no value stays as written.
-Result<std::vector<Words>> split_commands(std::string_view text);
 
 // One word of a POSIX shell, whatever it holds. Control characters are dropped.
 std::string shell_quote(std::string_view word);
