@@ -2,16 +2,30 @@
 
 #include <algorithm>
 
+#include "engine/llamacpp/server.hpp"
+
 namespace kvcalc::llamacpp {
 namespace {
 
-constexpr Count kCopiesInFlight = 4;
+// Read from the source.
+constexpr Count kCopiesInFlight = 4;  // GGML_SCHED_MAX_COPIES
+constexpr Count kFloatBytes = 4;
+constexpr Count kHalfBytes = 2;
+constexpr Bytes kFitMargin{1024 << 20};  // what --fit keeps free, which is taken as the most that a driver needs
 
-// The driver's context and kernels, which llama.cpp's own breakdown calls unaccounted. The top of the range is the
-// margin that its --fit keeps free.
+// Fitted to logs. The driver's context and kernels are what llama.cpp's own breakdown calls unaccounted.
 constexpr Bytes kDriver{400 << 20};
 constexpr Bytes kLeastDriver{160 << 20};
-constexpr Bytes kMostDriver{1024 << 20};
+constexpr double kLeastCompute = 0.8;
+constexpr double kMostCompute = 1.3;
+constexpr Count kQueryCopies = 3;  // the tensors of each width that are alive at a step's peak
+constexpr Count kMlpCopies = 3;
+constexpr Count kHiddenCopies = 2;
+constexpr Count kHiddenCopiesInMlp = 4;
+
+// Neither read nor fitted: an allowance for an encoder's activations, which follow the size of its largest image.
+constexpr Bytes kEncoderCompute{256 << 20};
+constexpr Bytes kMostEncoderCompute{1024 << 20};
 
 // The allocator reuses memory between a graph's steps, so the buffer is the largest step's. All are in 32-bit floats
 // for one token of the micro-batch.
@@ -39,38 +53,52 @@ Steps steps_of(const Architecture& architecture, const Rules& rules, bool pipeli
   const Count live_masks = (is_cast ? used_mask : 0) + (pipelined ? 0 : input_mask);
   const Count widest = std::max(architecture.mlp_width, architecture.expert_width * architecture.active_experts);
   const Count outputs = rules.build.logits_by_slot ? std::min(cells.slots, cells.ubatch) : cells.ubatch;
-  return {.attention = live_masks + (rules.flash_attention ? 0 : heads * row) + queries * 3 + hidden * 2,
-          .mlp = std::min(live_masks, used_mask) + widest * 3 + hidden * 4,
-          .logits = architecture.vocabulary * outputs / cells.ubatch + hidden * 2,
-          .held = pipelined ? (input_mask + hidden * 2) * kCopiesInFlight : 0};
+  return {.attention =
+              live_masks + (rules.flash_attention ? 0 : heads * row) + queries * kQueryCopies + hidden * kHiddenCopies,
+          .mlp = std::min(live_masks, used_mask) + widest * kMlpCopies + hidden * kHiddenCopiesInMlp,
+          .logits = architecture.vocabulary * outputs / cells.ubatch + hidden * kHiddenCopies,
+          .held = pipelined ? (input_mask + hidden * kHiddenCopies) * kCopiesInFlight : 0};
 }
 
-Bytes unpacked_layer(const Footprint& footprint, const Caches& caches, const Cells& cells) {
+Bytes compute_buffer(const Steps& steps, bool has_output, Bytes staged, Count ubatch) {
+  const Bytes each(ubatch * kFloatBytes);
+  return std::max({each * steps.attention, each * steps.mlp + staged, each * (has_output ? steps.logits : 0)}) +
+         each * steps.held;
+}
+
+Bytes unpacked_layer(const Caches& caches, const Cells& cells) {
   const auto packed = [](const CacheFormat* format, Count elements) {
     return format->block_elements > 1 ? elements : 0;
   };
   Count largest;
   for (const Cache& cache : caches.attention) {
-    const Count row = packed(footprint.key_format, cache.keys) + packed(footprint.value_format, cache.values);
+    const Count row = packed(cache.key_format, cache.keys) + packed(cache.value_format, cache.values);
     largest = std::max(largest, row * cache.cells_per_stream(cells) * cells.streams);
   }
-  return Bytes(largest * 2);
+  return Bytes(largest * kHalfBytes);
 }
 
 }  // namespace
 
-Buffers buffers_of(const Footprint& footprint, const Scenario& scenario, const Rules& rules, const Placement& placement,
-                   const Holding& device, const Cells& cells) {
-  const Steps steps = steps_of(footprint.architecture, rules, placement.pipelined, cells);
-  const Count floats = std::max({steps.attention, steps.mlp, device.has_output ? steps.logits : 0}) + steps.held;
-  Buffers buffers{.compute = Bytes(floats * cells.ubatch * 4)};
+Buffers buffers_of(const Server& server, std::size_t device, const Cells& cells) {
+  const Placement& placement = server.placement;
+  const Holding& holding = placement.devices[device];
+  const auto compute_of = [&](const Footprint& footprint, Bytes staged) {
+    const Steps steps = steps_of(footprint.architecture, server.rules, placement.pipelined, cells);
+    return compute_buffer(steps, holding.has_output, staged, cells.ubatch);
+  };
+  Buffers buffers{.compute = compute_of(server.footprint, device == 0 ? placement.staged : Bytes())};
+  const Bytes draft = server.draft.footprint ? compute_of(*server.draft.footprint, Bytes()) : Bytes();
+  const bool encodes = holding.encoders > Bytes();
+  buffers.companions = draft + (encodes ? kEncoderCompute : Bytes());
 
   // Metal reads a quantised cache as it is, and its driver's memory is outside the working set.
-  const bool metal = scenario.device.vendor == "apple";
-  if (!metal && rules.flash_attention) buffers.scratch = unpacked_layer(footprint, device.caches, cells);
+  const bool metal = server.scenario.device_of_stage(device).vendor == "apple";
+  if (!metal && server.rules.flash_attention) buffers.scratch = unpacked_layer(holding.caches, cells);
   if (!metal) buffers.driver = kDriver;
-  buffers.low = scaled(buffers.compute, 0.8) + (metal ? Bytes() : kLeastDriver);
-  buffers.high = scaled(buffers.compute, 1.3) + buffers.scratch + (metal ? kDriver : kMostDriver);
+  buffers.low = scaled(buffers.compute + draft, kLeastCompute) + (metal ? Bytes() : kLeastDriver);
+  buffers.high = scaled(buffers.compute + draft, kMostCompute) + buffers.scratch + (metal ? kDriver : kFitMargin) +
+                 (encodes ? kMostEncoderCompute : Bytes());
   return buffers;
 }
 

@@ -8,17 +8,21 @@ namespace {
 using Holds = CachePart::Holds;
 using enum GgufArchitecture::Trait;
 
+// Read from the source.
 constexpr Bytes kFloat{4};
+constexpr Count kCellStep = 256;
+constexpr Count kOverlappingStride = 4;
+constexpr std::size_t kLayersOfExaone32B = 64;
 
 // A compressor holds the keys and gates of the tokens that wait for their entry. At a stride of 4, entries overlap.
 Count compressor_elements(const CachePart& part) {
-  const Count overlap = part.stride == 4 ? 2 : 1;
+  const Count overlap = part.stride == kOverlappingStride ? 2 : 1;
   return part.stride > 1 ? part.stride * overlap * part.key_width.value * overlap * 2 : 0;
 }
 
 }  // namespace
 
-Count padded(Count cells) { return round_up(cells, 256); }
+Count padded(Count cells) { return round_up(cells, kCellStep); }
 
 Count Cache::cells_per_stream(const Cells& cells) const {
   if (window == 0) return padded(ceil_div(cells.per_stream, part->stride));
@@ -31,8 +35,9 @@ Bytes Caches::attention_bytes(const Cells& cells) const {
   return total;
 }
 
-CacheRules::CacheRules(const Footprint& footprint, const Scenario& scenario, const Rules& rules)
-    : footprint_(footprint), scenario_(scenario), rules_(rules) {
+CacheRules::CacheRules(const Footprint& footprint, const Scenario& scenario, const Rules& rules,
+                       const LlamaCppOptions& options)
+    : footprint_(footprint), scenario_(scenario), rules_(rules), options_(options) {
   for (const LayerKind& kind : footprint.architecture.kinds) {
     for (const CachePart& part : kind.parts) {
       if (!part.is_attention()) continue;
@@ -51,12 +56,14 @@ GgufConversion::Heads CacheRules::heads_of(const CachePart& part) const {
 
 Count CacheRules::window_of(const CachePart& part, std::size_t layer) const {
   const GgufArchitecture& known = rules_.known;
-  if (scenario_.options<LlamaCppOptions>().full_windows || part.stride > 1) return 0;
+  if (options_.full_windows || part.stride > 1) return 0;
   if (scenario_.window) return part.span.value;  // the user's what-if
   if (known.has(kIgnoresWindow) || model_window_ == 0) return 0;
   if (known.has(kAllSlide)) return model_window_;
   if (known.has(kReadsList) || known.period == 0) return part.span.value;
-  if (known.has(kSlidesAt64Layers) && footprint_.architecture.layers.size() != 64) return 0;
+  if (rules_.build.follows_lists)
+    return part.span.value > 0 && known.has(kFixedWindow) ? known.window : part.span.value;
+  if (known.has(kSlidesAt64Layers) && footprint_.architecture.layers.size() != kLayersOfExaone32B) return 0;
   const Count period = footprint_.model->gguf.window_period.value_or(known.period);
   if (!known.slides(static_cast<int>(layer), period)) return 0;
   return known.has(kFixedWindow) ? known.window : model_window_;
@@ -83,8 +90,7 @@ void CacheRules::add_layer(std::size_t layer, Caches& caches) const {
     // Without flash attention V is stored transposed, and every layer's row is as wide as the widest.
     if (values > 0 && !rules_.flash_attention) values = widest_values_;
     if (is_indexer && rules_.known.has(kDenseLead)) values = parts.front().value_width.value;
-    caches.attention.push_back(
-        {&part, keys, values, window, footprint_.key_format->bytes(keys) + footprint_.value_format->bytes(values)});
+    caches.attention.push_back({&part, keys, values, window, footprint_.key_format, footprint_.value_format});
   }
 }
 
@@ -105,10 +111,10 @@ Result<> CacheRules::check() const {
     return refuse_setting("engine", "llama.cpp caches whole heads for this model, not its latent. Give its GGUF file.");
   }
   if (!rules_.flash_attention && footprint_.value_format->block_elements > 1) {
-    return refuse_setting("v-dtype", "llama.cpp needs flash attention for a quantised V cache",
-                          scenario_.options<LlamaCppOptions>().flash_attention ? ", and has none for this model. Set"
-                                                                               : ". Turn flash-attn on, or set",
-                          " v-dtype to fp16.");
+    return refuse_setting(
+        "v-dtype", "llama.cpp needs flash attention for a quantised V cache",
+        options_.flash_attention ? ", and has none for this model. Set" : ". Turn flash-attn on, or set",
+        " v-dtype to fp16.");
   }
   for (const LayerKind& kind : footprint_.architecture.kinds) {
     for (const CachePart& part : kind.parts) {

@@ -21,8 +21,11 @@ struct Cache {
   Count keys;    // elements in a cell
   Count values;  // likewise
   Count window;  // 0 if it keeps everything
-  Bytes cell;
+  const CacheFormat* key_format;
+  const CacheFormat* value_format;
+  Bytes cell = key_format->bytes(keys) + value_format->bytes(values);
   Count layers = 1;
+  bool of_draft = false;
 
   [[nodiscard]] Count cells_per_stream(const Cells& cells) const;
   [[nodiscard]] Bytes bytes(const Cells& cells) const {
@@ -36,11 +39,12 @@ struct Caches {
   Bytes state;  // for each slot
 
   [[nodiscard]] Bytes attention_bytes(const Cells& cells) const;
+  [[nodiscard]] Bytes bytes(const Cells& cells) const { return attention_bytes(cells) + state * cells.slots; }
 };
 
 class CacheRules {
  public:
-  CacheRules(const Footprint& footprint, const Scenario& scenario, const Rules& rules);
+  CacheRules(const Footprint& footprint, const Scenario& scenario, const Rules& rules, const LlamaCppOptions& options);
 
   // Refuses what llama.cpp refuses at start-up.
   [[nodiscard]] Result<> check() const;
@@ -54,6 +58,7 @@ class CacheRules {
   const Footprint& footprint_;
   const Scenario& scenario_;
   const Rules& rules_;
+  const LlamaCppOptions& options_;
   Count model_window_;
   Count widest_values_;
 };

@@ -3,18 +3,22 @@
 
 #include "base/result.hpp"
 #include "engine/llamacpp/options.hpp"
-#include "engine/llamacpp/row.hpp"
 #include "read/gguf/architectures.hpp"
-#include "scenario/scenario.hpp"
+#include "size/footprint.hpp"
 
 namespace kvcalc::llamacpp {
 
+// A build whose rules were run or read. Those after it follow them, up to the next.
 struct Build {
+  std::string_view name;
   int number;
   bool caches_indexers;
   bool half_precision_mask;  // with flash attention; before, a 32-bit one is cast
   bool logits_by_slot;       // before, logits are reserved for a whole micro-batch
   bool one_latent_type;      // a latent cache is refused different K and V types
+  bool follows_lists;        // of the layers that slide, in every architecture that has windows
+  bool skips_idle_drafts;    // layers for multi-token prediction are loaded only when they are used
+  bool moves_mlps;           // it has --n-cpu-ffn and --moe-cache-mib
 };
 
 struct Rules {
@@ -23,12 +27,10 @@ struct Rules {
   bool flash_attention;
 };
 
-Result<Rules> rules_for(const Footprint& footprint, const Scenario& scenario);
+// For a release (v0.9.0) or a build number (9222, b9222).
+Result<Build> build_of(std::string_view version);
 
-// The GGUF type in a file's name, in lower case: q4_k_m. Empty if it has none.
-std::string type_in_name(std::string_view file);
-
-// The weight format nearest to that type, of those that can be worked out from shapes. Empty if there is no type.
-std::string_view format_in_name(std::string_view file);
+// A build that cannot load the model gives way to the first that can.
+Result<Rules> rules_for(const Model& model, Build build, const LlamaCppOptions& options);
 
 }  // namespace kvcalc::llamacpp

@@ -12,6 +12,9 @@ using Value = SettingValue;
 
 constexpr double kLongest = kLongestContext.real();
 constexpr double kMany = 1e9;
+constexpr double kLargestSize = 1e15;
+constexpr double kMostDraftTokens = 256;
+constexpr std::size_t kLongestShares = 256;
 
 LlamaCppOptions& options(Scenario& scenario) { return scenario.options<LlamaCppOptions>(); }
 
@@ -25,12 +28,17 @@ void read_total_context(Scenario& scenario, Value& value) {
 
 void read_shares(Scenario& scenario, Value& value) {
   std::vector<double>& shares = options(scenario).shares;
-  bool sound = value.text.size() <= 256;
+  bool sound = value.text.size() <= kLongestShares;
   for (const std::string_view item : split(value.text, value.text.contains('/') ? '/' : ',')) {
     shares.push_back(parse_number(item).value_or(0));
     sound = sound && shares.back() > 0 && shares.back() <= kMany;
   }
   if (!sound) value.problem = "It takes a number above 0 for each device in use, as in 3,1.";
+}
+
+void read_encoders(Scenario& scenario, Value& value) {
+  using enum LlamaCppOptions::Encoders;
+  options(scenario).encoders = value.text == "on" ? kOn : value.text == "auto" ? kIfAny : kOff;
 }
 
 constexpr auto kSettings = std::to_array<Setting>({
@@ -52,13 +60,38 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"cpu-moe-layers", "Layers with experts on the CPU", "engine", kCount, 0, kMany, "0",
      "llama.cpp's --n-cpu-moe: the experts of the first so many layers stay in system memory.",
      [](Scenario& s, Value& v) { options(s).cpu_expert_layers = v.count; }},
+    {"cpu-ffn-layers", "Layers with their MLP on the CPU", "engine", kCount, 0, kMany, "0",
+     "llama.cpp's --n-cpu-ffn: the dense MLPs of the first so many layers stay in system memory.",
+     [](Scenario& s, Value& v) { options(s).cpu_mlp_layers = v.count; }},
+    {"moe-cache", "Cache of experts", "engine", kSize, 0, kLargestSize, "0",
+     "llama.cpp's --moe-cache-mib: device memory for the most used of the experts that are on the CPU.",
+     [](Scenario& s, Value& v) { options(s).expert_cache = kMiB * ceil_div(v.count, kMiB.count()); }},
     {"kv-offload", "Cache on the devices", "engine", kSwitch, 0, 0, "on", "Off, the cache stays in system memory.",
      [](Scenario& s, Value& v) { options(s).cache_on_device = v.on; }},
-    {"tensor-split", "Shares of the layers", "engine", kText, 0, 0, "equal",
+    {"tensor-split", "Shares of the layers", "engine", kText, 0, 0, "equal, or to suit unlike cards",
      "llama.cpp's -ts: a number for each pipeline stage, as in 3,1.", read_shares},
     {"gguf-file", "GGUF file", "engine", kText, 0, 0, "none",
      "The file or repository to launch. For a config, a type in its name (Q4_K_M) is the weight type.",
      [](Scenario& s, Value& v) { options(s).file = v.text; }, "", kViewsOfDeployments, Setting::Owner::kModel},
+    {"mmproj", "Encoders", "engine", kChoice, 0, 0, "if their file is given",
+     "Whether the vision and audio encoders are loaded. auto loads any that the model has, as -hf does.", read_encoders,
+     "on off auto"},
+    {"mmproj-file", "Encoders' file", "engine", kText, 0, 0, "none", "The mmproj file to launch with.",
+     [](Scenario& s, Value& v) { options(s).encoders_file = v.text; }, "", kViewsOfDeployments, Setting::Owner::kModel},
+    {"mmproj-offload", "Encoders on the device", "engine", kSwitch, 0, 0, "on", "Off, they stay in system memory.",
+     [](Scenario& s, Value& v) { options(s).encoders_on_device = v.on; }},
+    {"draft-method", "Draft method", "engine", kChoice, 0, 0, "the draft model's",
+     "How speculative decoding guesses ahead.", [](Scenario& s, Value& v) { options(s).draft_method = v.text; },
+     "mtp eagle3 dflash dspark draft_model ngram"},
+    {"draft-model", "Draft model", "engine", kText, 0, 0, "none",
+     "A preset's id or a config. Any other name is sized as typical of its method.",
+     [](Scenario& s, Value& v) { options(s).draft_named = !v.text.empty(); }, "", kViewsOfDeployments,
+     Setting::Owner::kModel},
+    {"draft-tokens", "Draft tokens", "engine", kCount, 0, kMostDraftTokens, "3",
+     "Tokens guessed ahead by speculative decoding.", [](Scenario& s, Value& v) { options(s).draft_tokens = v.count; }},
+    {"draft-file", "Draft's GGUF file", "engine", kText, 0, 0, "none",
+     "The draft's file or repository to launch. A type in its name is the draft's weight type.",
+     [](Scenario& s, Value& v) { options(s).draft_file = v.text; }, "", kViewsOfDeployments, Setting::Owner::kModel},
 });
 
 }  // namespace

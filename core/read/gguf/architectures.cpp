@@ -9,7 +9,7 @@ namespace {
 
 using enum GgufArchitecture::Trait;
 
-// From src/models/ and src/llama-model.cpp of builds 9222 and 10256.
+// From src/models/ and src/llama-model.cpp of builds 9222 and 10256, and of v0.9.0.
 constexpr auto kArchitectures = std::to_array<GgufArchitecture>({
     {"llama mistral3 phi3 phimoe starcoder2",
      "llama mistral ministral ministral3 mixtral internlm3 Yi aquila phi3 phimoe starcoder2",
@@ -29,6 +29,7 @@ constexpr auto kArchitectures = std::to_array<GgufArchitecture>({
      "smollm3 seed_oss apertus minimax_m2 paddleocr_vl_text",
      kIgnoresWindow},
     {"hy_v3 talkie nanbeige", "hy_v3", kIgnoresWindow | kAfter9222},
+    {"sensenova_u1 k2-horizon hrm_text graniteswitch qwen3tts pockettts", "", kIgnoresWindow | kAfter10256},
     {"grok", "", kIgnoresWindow | kNoFlashAttention},
 
     {"gemma2", "gemma2", kAlwaysWindow, 2, 4096},
@@ -44,12 +45,19 @@ constexpr auto kArchitectures = std::to_array<GgufArchitecture>({
     {"cohere2moe", "cohere2_moe", kFirstIsFull | kReadsList | kAfter9222, 4},
     {"mellum", "mellum", kReadsList | kAfter9222, 4},
     {"gemma4 mimo2 step35", "gemma4_text gemma4_unified_text mimo_v2_flash mimo_v2 step3p5", kReadsList},
+    {"muse-glimmer limite", "muse_glimmer muse_glimmer_text", kReadsList | kAfter10256, 4},
+    {"flint maple muse-spark granite_swa spark2_5 maion-coder beam kolibri1 lfm3",
+     "flint maple muse_spark muse_spark_text granite_swa granitemoe_swa spark2_5 beam kolibri1 lfm3",
+     kReadsList | kAfter10256},
 
     {"deepseek2 mistral4", "deepseek_v2 deepseek_v3 kimi_k2 glm4_moe_lite youtu mistral4", kLatent | kIgnoresWindow},
     {"minicpm3 plm", "minicpm3", kLatent | kWholeHeads | kIgnoresWindow},
     {"glm-dsa", "glm_moe_dsa", kLatent | kSharesIndexers | kIgnoresWindow},
     {"deepseek32", "deepseek_v32", kLatent | kIgnoresWindow | kAfter9222},
     {"deepseek4", "deepseek_v4", kCompressed | kAllSlide | kAfter9222},
+    {"deepseek41", "deepseek_v41 deepseek_v41_text", kCompressed | kAllSlide | kAfter10256},
+    {"hy_v4 mistral-large4", "hy_v4 mistral_large4", kLatent | kIgnoresWindow | kAfter10256},
+    {"dots3note", "dots3_note", kLatent | kReadsList | kAfter10256},
     {"minimax-m3", "minimax_m3 minimax_m3_vl_text", kDenseLead | kIgnoresWindow | kAfter9222},
 
     {"mamba mamba2 rwkv6 rwkv6qwen2 rwkv7 arwkv7", "mamba mamba2 falcon_mamba", kOnlyState},
@@ -60,10 +68,14 @@ constexpr auto kArchitectures = std::to_array<GgufArchitecture>({
     {"nemotron_h nemotron_h_moe", "nemotron_h", kOneMixerOrMlp | kIgnoresWindow},
     {"qwen3next", "qwen3_next", kDeltaNet | kIgnoresWindow},
     {"qwen35 qwen35moe", "qwen3_5_text qwen3_5_moe_text", kDeltaNet | kLoadsDrafts | kIgnoresWindow},
+    {"clover_moe qwen4exp", "qwen4_exp qwen4_exp_text", kDeltaNet | kIgnoresWindow | kAfter10256},
+    {"bailingmoe3 kimi-k3 glm5-next metis16", "bailing_hybrid kimi_k3 glm5_next glm5_next_text",
+     kIgnoresWindow | kAfter10256},
+    {"minimax-01", "minimax minimax_text_01 minimax_m1", kLightning | kIgnoresWindow | kAfter10256},
 
     {"t5", "", kEncoderDecoder | kIgnoresWindow},
     {"bert modern-bert nomic-bert nomic-bert-moe neo-bert jina-bert-v2 jina-bert-v3 eurobert gemma-embedding t5encoder "
-     "wavtokenizer-dec dream llada llada-moe rnd1",
+     "wavtokenizer-dec dream llada llada-moe rnd1 gemma-embedding2 clef",
      "", kNoCache},
     {"clip eagle3 dflash gemma4-assistant", "", kCompanion},
 });
@@ -83,6 +95,13 @@ const GgufArchitecture* gguf_architecture_of(const Model& model) {
     if (has_word(architecture.config_types, model.family)) return &architecture;
   }
   return nullptr;
+}
+
+bool may_have_encoders(std::string_view name) {
+  return has_word(
+      "gemma3 gemma3n gemma4 llama4 mistral3 mistral4 qwen2vl qwen3vl qwen3vlmoe qwen35 qwen35moe qwen4exp "
+      "muse-glimmer",
+      name);
 }
 
 }  // namespace kvcalc

@@ -34,6 +34,8 @@ struct GgufArchitecture {
     kNoFlashAttention = 1 << 21,
     kLoadsDrafts = 1 << 22,  // its layers for multi-token prediction take memory though they are not used
     kAfter9222 = 1 << 23,
+    kAfter10256 = 1 << 24,
+    kLightning = 1 << 25,  // linear attention with no convolution, in all but every eighth layer
   };
 
   std::string_view names;         // of general.architecture, with spaces between
@@ -51,5 +53,8 @@ struct GgufArchitecture {
 // Each gives null for one that llama.cpp does not know.
 const GgufArchitecture* find_gguf_architecture(std::string_view name);
 const GgufArchitecture* gguf_architecture_of(const Model& model);
+
+// Whether models of that architecture are published with an mmproj file.
+bool may_have_encoders(std::string_view name);
 
 }  // namespace kvcalc
