@@ -19,12 +19,19 @@ Result<Fit> make_fit(const Question& question) {
   fit.speed = speed_of(fit.deployment, fit.plan, KVCALC_TRY(demand_of(scenario, fit.context)));
   if (!fit.deployment.pool_known()) return fit;
 
-  const Bytes usable = scenario.device.memory - (scenario.engine == nullptr ? plain_reserve(scenario) : Bytes());
+  const Bytes usable =
+      scenario.device.memory - (scenario.engine == nullptr ? plain_reserve(scenario, scenario.device) : Bytes());
   if (usable > Bytes() && footprint.weights_known) fit.pooled_devices = ceil_div(fit.total.count(), usable.count());
   fit.smallest = smallest_setup(fit.deployment, fit.context);
   fit.longest_context = longest_context(fit.deployment);
   if (needs_remedy(fit.verdict)) {
     fit.remedies = find_remedies(question, {}, fit.deployment, fit.context, fit.smallest);
+  }
+  // A limit that costs nothing to lift is no reason for more devices.
+  if (const Settings free = fit.free_changes(); !free.entries().empty()) {
+    const Model& model = fit.deployment.model();
+    fit.smallest =
+        smallest_setup(KVCALC_TRY(deploy(model, KVCALC_TRY(question.scenario_for(model, free)))), fit.context);
   }
   return fit;
 }

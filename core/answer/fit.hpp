@@ -26,6 +26,10 @@ struct Fit {
   std::optional<Setup> smallest;
   Count longest_context;  // by memory
   std::vector<Remedy> remedies;
+
+  [[nodiscard]] Settings free_changes() const {
+    return !remedies.empty() && remedies.front().is_free ? remedies.front().changes : Settings();
+  }
 };
 
 Result<Fit> make_fit(const Question& question);

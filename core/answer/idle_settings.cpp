@@ -31,6 +31,7 @@ std::string_view name_of_view(std::string_view view) {
   if (view == "capacity") return "the capacity grid";
   if (view == "model") return "the model's own figures";
   if (view == "fit") return "the fit of one deployment";
+  if (view == "models") return "the list of models";
   return view == "plan" ? "a plan" : "the traffic replay";
 }
 

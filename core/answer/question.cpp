@@ -1,10 +1,13 @@
 #include "answer/question.hpp"
+#include "speed/settings.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "answer/idle_settings.hpp"
 #include "engine/engine.hpp"
 #include "scenario/setting.hpp"
+#include "traffic/demand.hpp"
 
 namespace kvcalc {
 namespace {
@@ -31,6 +34,25 @@ std::string distinct_name(const std::string& wanted, const std::vector<Model>& e
   return name;
 }
 
+// A running request is more likely to be a long one, and half of its output is still to come.
+Result<> settle_typical_length(Question& question, std::string_view view) {
+  const std::string_view given = question.settings["typical"];
+  if (!has_word("capacity fit plan", view)) {
+    question.scenario.typical.reset();
+    question.settings.set("typical", "");
+  } else if (given == "auto" || (given.empty() && view == "plan")) {
+    const Count longest = view == "capacity" ? std::ranges::max(question.contexts()) : question.context();
+    const traffic::Demand demand = KVCALC_TRY(traffic::read_demand(question.scenario.traffic, longest));
+    const double typical =
+        std::max(demand.mean_prompt + demand.mean_output, demand.mean_resident_tokens + (demand.mean_output / 2));
+    if (!demand.stated || typical >= longest.real()) return {};
+    question.scenario.typical = checked::truncate(std::ceil(typical));
+    question.settings.set("typical", digits(*question.scenario.typical));
+    question.takes_typical_from_lengths = true;
+  }
+  return {};
+}
+
 }  // namespace
 
 Settings Question::settings_for(const Model& model) const {
@@ -46,7 +68,16 @@ Result<Scenario> Question::scenario_for(const Model& model, const Settings& chan
   // A stated memory corrects the scenario's own device, not another.
   if (!changes["device"].empty() && changes["device"] != scenario.device.id) all.set("memory", "");
   all.merge(changes);
-  return read_scenario(all, engines);
+  if (takes_typical_from_lengths && all["typical"] == "auto") all.set("typical", settings["typical"]);
+  Scenario changed = KVCALC_TRY(read_scenario(all, engines));
+  if (changed.options<SpeedOptions>().measured)
+    changed.options<SpeedOptions>().measured_on = scenario.options<SpeedOptions>().measured_on;
+  return changed;
+}
+
+Settings Question::lapses_in(const Scenario& changed) const {
+  const auto& speed = scenario.options<SpeedOptions>();
+  return speed.measured && speed.measured_on != set_up_of(changed) ? Settings().set("measured-speed", "") : Settings();
 }
 
 std::vector<Count> Question::contexts() const {
@@ -84,6 +115,7 @@ Result<Question> make_question(std::vector<GivenModel> models, Settings settings
   question.scenario = KVCALC_TRY(read_scenario(question.settings, engines));
 
   for (std::string& warning : idle_settings(question, view)) question.warnings.push_back(std::move(warning));
+  KVCALC_TRY(settle_typical_length(question, view));
   if (has_word("fit plan", view) && !models.empty() && question.scenario.contexts.size() > 1) {
     question.warnings.push_back(cat("This answer is about one context alone, ", plural(question.context(), "token"),
                                     ". The grid compares several."));

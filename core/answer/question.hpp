@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,6 +9,10 @@
 #include "scenario/settings.hpp"
 
 namespace kvcalc {
+
+struct Deployment;
+struct OwnFile;
+struct WrittenLaunch;
 
 // A model, with the settings that are facts about it alone: its stated weights, its file, its draft.
 struct GivenModel {
@@ -22,12 +27,21 @@ struct Question {
   Settings settings;                   // a launch command's, with the user's own on top
   Scenario scenario;                   // read from `settings`
   Engines engines;
+  bool takes_typical_from_lengths = false;  // `typical` in the settings was worked out, not given
+  std::shared_ptr<const OwnFile> file;      // the command or deployment file to hand back, if there is one
+  // Null in a module that writes no launch.
+  Result<WrittenLaunch> (*write_out)(const Question&, const Deployment&, const Settings& changes,
+                                     Count context) = nullptr;
+  std::vector<std::string> notes;
   std::vector<std::string> warnings;
   std::vector<std::string> guesses;  // memory that was asked for and is not counted
 
   // The scenario of one of `models`, with some settings changed.
   [[nodiscard]] Result<Scenario> scenario_for(const Model& model, const Settings& changes = {}) const;
   [[nodiscard]] Settings settings_for(const Model& model) const;
+
+  // Clears a measured speed that does not hold for `changed`.
+  [[nodiscard]] Settings lapses_in(const Scenario& changed) const;
 
   // For an answer about several lengths.
   [[nodiscard]] std::vector<Count> contexts() const;

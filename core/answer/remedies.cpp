@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "answer/speed.hpp"
 #include "answer/variants.hpp"
 #include "size/layout.hpp"
 
@@ -15,11 +16,17 @@ class RemedyFinder {
   RemedyFinder(const Question& question, const Settings& variant, const Model& model, Count context)
       : question_(question), variant_(variant), model_(model), context_(context) {}
 
-  // The change as a remedy, if the users then surely fit.
-  [[nodiscard]] std::optional<Remedy> run(std::string label, const Settings& wanted) const {
+  struct Trial {
+    Remedy remedy;
+    Deployment deployment;
+    Plan plan;
+  };
+
+  // Nothing unless the users then surely fit.
+  [[nodiscard]] std::optional<Trial> run(std::string label, const Settings& wanted) const {
     Settings all = question_.settings_for(model_);
     all.merge(variant_);
-    const Settings changes = differences(all, wanted);
+    Settings changes = differences(all, wanted);
     // A change to a setting that the variant itself sets would not reach its row.
     for (const Settings::Entry& entry : changes.entries()) {
       if (!variant_[entry.name].empty()) return std::nullopt;
@@ -28,17 +35,18 @@ class RemedyFinder {
     all.merge(changes);
     const Result<Scenario> scenario = question_.scenario_for(model_, all);
     if (!scenario || changes.entries().empty()) return std::nullopt;
-    const Result<Deployment> deployment = deploy(model_, *scenario);
+    Result<Deployment> deployment = deploy(model_, *scenario);
     if (!deployment) return std::nullopt;
-    const Result<Plan> plan = deployment->plan(wanted["context"].empty() ? context_ : scenario->contexts.front());
+    Result<Plan> plan = deployment->plan(wanted["context"].empty() ? context_ : scenario->contexts.front());
     if (!plan || sure_requests(*plan) < scenario->users) return std::nullopt;
-    return Remedy{std::move(label), changes, plan->requests};
+    if (variant_.entries().empty()) changes.merge(question_.lapses_in(*scenario));
+    return Trial{{std::move(label), changes, plan->requests}, *std::move(deployment), *std::move(plan)};
   }
 
   bool consider(std::string label, const Settings& wanted) {
-    std::optional<Remedy> remedy = run(std::move(label), wanted);
-    if (remedy) remedies.push_back(*std::move(remedy));
-    return remedy.has_value();
+    std::optional<Trial> trial = run(std::move(label), wanted);
+    if (trial) remedies.push_back(std::move(trial->remedy));
+    return trial.has_value();
   }
 
   std::vector<Remedy> remedies;
@@ -54,30 +62,38 @@ class RemedyFinder {
 bool consider_proposals(RemedyFinder& finder, const Deployment& deployment, Count context) {
   const Engine* engine = deployment.scenario.engine;
   if (engine == nullptr || engine->propose == nullptr) return false;
+  const Result<traffic::Demand> demand = demand_of(deployment.scenario, context);
   std::optional<Remedy> fastest;
   for (const Proposal& proposal : engine->propose(deployment, context)) {
+    std::optional<RemedyFinder::Trial> trial = finder.run(proposal.label, proposal.changes);
+    if (!trial) continue;
+    Remedy& remedy = trial->remedy;
     if (proposal.costs == Proposal::Costs::kNothing) {
-      if (finder.consider(proposal.label, proposal.changes)) return true;
-    } else if (std::optional<Remedy> remedy = finder.run(proposal.label, proposal.changes); remedy && !fastest) {
-      fastest = std::move(remedy);
+      remedy.is_free = true;
+      finder.remedies.push_back(std::move(remedy));
+      return true;
     }
+    if (const std::optional<Speed> speed = demand ? speed_of(trial->deployment, trial->plan, *demand) : std::nullopt)
+      remedy.tokens_per_second = speed->estimate.user_tokens_per_second();
+    if (!fastest || remedy.tokens_per_second > fastest->tokens_per_second) fastest = std::move(remedy);
   }
   if (fastest) finder.remedies.push_back(*std::move(fastest));
   return false;
 }
 
-// A pipeline answers more slowly, so the smallest layout without one is offered beside it.
+// A pipeline answers more slowly, so the smallest layout without one is offered before it.
 void consider_more_devices(RemedyFinder& finder, const Setup& smallest, const Deployment& deployment, Count context) {
   const auto consider = [&](const Layout& layout) {
     const std::string described = describe_layout(layout);
     finder.consider(cat("Use ", plural(layout.devices(), "device"), described.empty() ? "" : cat(" (", described, ")")),
                     layout_settings(layout).set("kv-pool", ""));
   };
+  if (smallest.layout.pp > 1) {
+    Deployment unstaged = deployment;
+    unstaged.scenario.search_pipelines = false;
+    if (const std::optional<Setup> setup = smallest_setup(unstaged, context)) consider(setup->layout);
+  }
   consider(smallest.layout);
-  if (smallest.layout.pp == 1) return;
-  Deployment unstaged = deployment;
-  unstaged.scenario.search_pipelines = false;
-  if (const std::optional<Setup> setup = smallest_setup(unstaged, context)) consider(setup->layout);
 }
 
 // Tries the mildest loss of precision first.
@@ -97,7 +113,7 @@ void consider_formats(RemedyFinder& finder, const Scenario& scenario) {
 }
 
 void consider_larger_device(RemedyFinder& finder, const Scenario& scenario) {
-  if (scenario.kv_pool || scenario.device.id.empty()) return;
+  if (scenario.kv_pool || scenario.device.id.empty() || !scenario.unlike_devices.empty()) return;
   for (Bytes tried = scenario.device.memory;;) {
     const Device* next = nullptr;
     for (const Device& device : devices()) {
@@ -113,7 +129,7 @@ void consider_larger_device(RemedyFinder& finder, const Scenario& scenario) {
 }
 
 void consider_shorter_requests(RemedyFinder& finder, const Deployment& deployment, Count context) {
-  const Count longest = longest_context(deployment, true) / kContextStep * kContextStep;
+  const Count longest = longest_context(deployment, {.sure = true, .most = context, .step = kContextStep});
   if (longest == 0 || longest >= context) return;
   Settings changes;
   const Engine* engine = deployment.scenario.engine;
@@ -143,6 +159,7 @@ std::vector<Remedy> find_remedies(const Question& question, const Settings& vari
   const Scenario& scenario = deployment.scenario;
   RemedyFinder finder(question, variant, deployment.model(), context);
   if (consider_proposals(finder, deployment, context)) return std::move(finder.remedies);
+  if (scenario.kv_pool) finder.consider("Let the pool take the memory that is left", Settings().set("kv-pool", ""));
   if (smallest) consider_more_devices(finder, *smallest, deployment, context);
   consider_formats(finder, scenario);
   consider_larger_device(finder, scenario);

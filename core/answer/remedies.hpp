@@ -12,7 +12,9 @@ namespace kvcalc {
 struct Remedy {
   std::string label;
   Settings changes;
-  Count requests;  // that fit after it
+  Count requests;                                // that fit after it
+  bool is_free = false;                          // one of the engine's own limits was all that stood in the way
+  std::optional<double> tokens_per_second = {};  // for each user, after a change that gives up speed
 };
 
 // `variant` holds the settings by which the deployment differs from the question's own; `smallest` is its

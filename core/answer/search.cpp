@@ -1,7 +1,9 @@
 #include "answer/search.hpp"
 
 #include <algorithm>
+#include <utility>
 
+#include "answer/load.hpp"
 #include "scenario/setting.hpp"
 #include "size/cache.hpp"
 #include "size/layout.hpp"
@@ -11,10 +13,6 @@ namespace {
 
 constexpr Count kMostDataRanks = 64;
 constexpr Count kDeepestPipeline = 64;
-constexpr Count kDeepestUsualPipeline = 16;  // a deeper one is only a last resort
-
-// No floor on device memory holds for an engine that can keep weights and cache in system memory.
-bool can_offload(const Scenario& scenario) { return scenario.engine != nullptr && scenario.engine->offloads; }
 
 // The cache is then as large as the requests need, whatever the launch flags allocate.
 void free_allocation(Scenario& scenario) {
@@ -36,120 +34,193 @@ std::vector<Bytes> least_cache_by_kind(const Footprint& footprint, Count context
   return least;
 }
 
-// No engine fits more in one pool than this, which leaves out its overheads and any towers.
-Count most_requests(const Deployment& deployment, const Footprint& footprint, const std::vector<Bytes>& least_cache) {
-  Count most = checked::kOverflow;
-  if (can_offload(deployment.scenario)) return most;
-  for (const Stage& stage : footprint.stages) {
-    Bytes request;
-    for (std::size_t kind = 0; kind < least_cache.size(); ++kind) request += least_cache[kind] * stage.layers[kind];
-    const Bytes towers =
-        &stage == &footprint.stages.front() || deployment.scenario.weights ? deployment.weights.towers : Bytes();
-    most = std::min(most, (deployment.scenario.device.memory - stage.weights + towers) / std::max(request, Bytes(1)));
-  }
-  return most;
+Count requests_in(Bytes room, const std::vector<Count>& layers, const std::vector<Bytes>& cache_by_kind) {
+  Bytes request;
+  for (std::size_t kind = 0; kind < layers.size(); ++kind) request += cache_by_kind[kind] * layers[kind];
+  return room / std::max(request, Bytes(1));
 }
 
 }  // namespace
 
-Count longest_context(Deployment deployment, bool sure) {
+Count longest_context(Deployment deployment, const ContextSearch& search) {
   free_allocation(deployment.scenario);
+  const auto holds = [&](Count context) {
+    const Result<Plan> plan = deployment.plan(context);
+    return plan && !plan->request.overflowed() &&
+           (search.sure ? sure_requests(*plan) : plan->requests) >= deployment.scenario.users;
+  };
+  if (holds(search.most)) return search.most;
   Count fits = 0;
-  Count too_long = kLongestContext + 1;
-  while (too_long - fits > 1) {
+  for (Count too_long = ceil_div(search.most, search.step); too_long - fits > 1;) {
     const Count middle = (fits + too_long) / 2;
-    const Result<Plan> plan = deployment.plan(middle);
-    const bool holds = plan && !plan->request.overflowed() &&
-                       (sure ? sure_requests(*plan) : plan->requests) >= deployment.scenario.users;
-    (holds ? fits : too_long) = middle;
+    (holds(middle * search.step) ? fits : too_long) = middle;
   }
-  return fits;
+  return fits * search.step;
 }
 
 SetupSearch::SetupSearch(Deployment deployment, Count context)
     : deployment_(std::move(deployment)),
       context_(context),
-      tp_sizes_(valid_tp_sizes(deployment_.footprint.architecture)) {
+      tp_sizes_(valid_tp_sizes(deployment_.footprint.architecture)),
+      layers_by_kind_(layers_by_kind(deployment_.footprint.architecture)) {
   deployment_.scenario.kv_pool.reset();
+  deployment_.scenario.unlike_devices.clear();
+  deployment_.scenario.layout = {};
 }
 
-std::optional<Setup> SetupSearch::smallest_on(const Device& device) {
-  if (!deployment_.footprint.weights_known) return std::nullopt;
-  deployment_.scenario.device = device;
-  if (deployment_.footprint.resolved.cache_follows_device && !choose_cache_again()) return std::nullopt;
-  best_.reset();
-  const Architecture& architecture = deployment_.model().architecture;
+bool SetupSearch::choose_device(const Device& device) {
   const Engine* engine = deployment_.scenario.engine;
-  const Count per_machine = engine == nullptr || engine->splits_tensors ? device.per_machine : 1;
-  const std::span sizes(tp_sizes_.begin(), std::ranges::upper_bound(tp_sizes_, per_machine));
+  if (!deployment_.footprint.weights_known) return false;
+  if (engine != nullptr && !engine->vendors.empty() && !device.vendor.empty() &&
+      !has_word(engine->vendors, device.vendor))
+    return false;
+  deployment_.scenario.device = device;
+  if (!deployment_.footprint.resolved.cache_follows_device) return true;
 
-  // A tie goes to the layout tried first: without a pipeline, then with the shallowest.
-  for (const Count tp : sizes) try_pipelines(tp, 1, 1, 1);
-  for (Count dp = 2; architecture.experts > 0 && dp <= kMostDataRanks; dp = dp * 2) {
-    if (architecture.experts % dp == 0) try_pipelines(1, dp, 1, 1);
-  }
-  // Across machines, each stage is as wide as a machine allows.
-  for (std::size_t index = sizes.size(); deployment_.scenario.search_pipelines && index-- > 0;) {
-    const Count deepest = index + 1 == sizes.size() ? kDeepestPipeline : per_machine / sizes[index];
-    try_pipelines(sizes[index], 1, 2, std::min(count_of(architecture.layers), deepest));
-  }
-
-  // Layouts are compared by one replica, so the winner is planned again with all of them.
-  std::optional<Plan> plan = best_ ? plan_for(*best_) : std::nullopt;
-  return plan ? std::optional(Setup{*best_, deployment_.footprint.key_format, std::move(*plan)}) : std::nullopt;
-}
-
-bool SetupSearch::choose_cache_again() {
-  Scenario scenario = deployment_.scenario;
-  scenario.layout = {};
-  const Result<Resolved> resolved = resolve(deployment_.model(), scenario);
-  if (!resolved) return false;
-  if (resolved->key_format == deployment_.footprint.resolved.key_format) return true;
-  Result<Deployment> changed = deploy(deployment_.model(), scenario);
-  if (changed) deployment_ = std::move(*changed);
-  footprints_.clear();
+  const Result<Resolved> resolved = resolve(deployment_.model(), deployment_.scenario);
+  if (!resolved || resolved->key_format == deployment_.footprint.resolved.key_format) return resolved.has_value();
+  Result<Deployment> changed = deploy(deployment_.model(), deployment_.scenario);
+  if (changed) *this = SetupSearch(*std::move(changed), context_);
   return changed.has_value();
 }
 
-// Stops once deeper pipelines cannot use fewer devices. A floor on what any engine needs rules out most others.
-void SetupSearch::try_pipelines(Count tp, Count dp, Count shallowest, Count deepest) {
-  const std::vector<Bytes> least_cache = least_cache_by_kind(deployment_.footprint, context_, tp);
-  const Count users = deployment_.scenario.users;
-  for (Count pp = shallowest; pp <= deepest; pp += 1) {
-    Layout layout{.tp = tp, .pp = pp, .dp = dp};
-    const Count devices = layout.devices();
-    const auto wins = [&](Count requests) {
-      return requests > 0 && (!best_ || devices * ceil_div(users, requests) < best_->devices());
-    };
-    if (!wins(users) || (best_ && pp > kDeepestUsualPipeline)) return;
-    const Result<Footprint>& footprint = footprint_for(layout);
-    if (!footprint || !wins(std::min(most_requests(deployment_, *footprint, least_cache), users) * dp)) continue;
-    const std::optional<Plan> plan = plan_for(layout);
-    if (!plan || !wins(sure_requests(*plan))) continue;
-    layout.replicas = ceil_div(users, sure_requests(*plan));
-    best_ = layout;
+std::vector<Layout> SetupSearch::unstaged_layouts() const {
+  const Scenario& scenario = deployment_.scenario;
+  if (scenario.engine != nullptr && !scenario.engine->splits_tensors) return {Layout{}};
+  std::vector<Layout> layouts;
+  for (const Count tp : tp_sizes_) {
+    if (tp <= scenario.device.per_machine) layouts.push_back({.tp = tp});
   }
+  const Count experts = deployment_.footprint.architecture.experts;
+  for (Count dp = 2; experts > 0 && dp <= kMostDataRanks; dp = dp * 2) {
+    if (experts % dp == 0) layouts.push_back({.dp = dp});
+  }
+  return layouts;
 }
 
-const Result<Footprint>& SetupSearch::footprint_for(const Layout& layout) {
-  deployment_.scenario.layout = layout;
-  const std::array key{layout.tp, layout.pp, layout.dp};
-  auto found = footprints_.find(key);
-  if (found == footprints_.end()) {
-    found = footprints_
-                .emplace(key, make_footprint(deployment_.model(), deployment_.scenario, deployment_.footprint.resolved,
-                                             deployment_.weights))
-                .first;
+std::optional<Setup> SetupSearch::smallest_unstaged(const Load* load, Count most) {
+  std::optional<Setup> best;
+  for (const Layout& layout : unstaged_layouts()) {
+    if (std::optional<Setup> setup = replicate(layout, load, most)) {
+      most = setup->layout.devices() - 1;
+      best = std::move(setup);
+    }
   }
-  if (found->second) found->second->layout = layout;
-  return found->second;
+  return best;
+}
+
+std::optional<Setup> SetupSearch::smallest_pipeline(const Load* load, Count most) {
+  std::vector<Layout> stages = unstaged_layouts();
+  std::erase_if(stages, [](const Layout& layout) { return layout.dp > 1; });
+  std::optional<Setup> best;
+  // Each stage adds to a token's time, so of equals the shallowest wins.
+  const Count deepest = std::min(count_of(deployment_.footprint.architecture.layers), kDeepestPipeline);
+  for (Count pp = 2; pp <= std::min(deepest, most); pp += 1) {
+    for (const Layout& stage : stages) {
+      if (std::optional<Setup> setup = replicate({.tp = stage.tp, .pp = pp}, load, most)) {
+        most = setup->layout.devices() - 1;
+        best = std::move(setup);
+      }
+    }
+  }
+  return best;
+}
+
+std::optional<Setup> SetupSearch::replicate(Layout layout, const Load* load, Count most) {
+  const Count most_replicas = most / (layout.devices() / layout.replicas);
+  std::optional<Setup> setup = replicate_for_memory(layout, most_replicas);
+  // The count for speed is scaled from a smaller set-up, so it is asked again of the larger one.
+  while (setup && load != nullptr && load->asks_for_speed()) {
+    const std::optional<Count> wanted = load->replicas_for_speed(*lay_out(setup->layout), setup->plan, most_replicas);
+    if (!wanted) return std::nullopt;
+    if (*wanted == setup->layout.replicas) break;
+    layout.replicas = *wanted;
+    setup = replicate_for_memory(layout, most_replicas);
+  }
+  return setup;
+}
+
+// An engine's limits follow the users of one replica, so a count is trusted only once it has been planned whole.
+std::optional<Setup> SetupSearch::replicate_for_memory(Layout layout, Count most_replicas) {
+  const Count users = deployment_.scenario.users;
+  const auto could_hold = [&](Count each) {
+    if (each > 0) layout.replicas = std::max(layout.replicas, ceil_div(users, each));
+    return each > 0 && layout.replicas <= most_replicas;
+  };
+  if (!could_hold(most_requests(layout, nullptr))) return std::nullopt;
+  const Deployment* deployment = lay_out(layout);
+  if (deployment == nullptr || !could_hold(most_requests(layout, &deployment->footprint))) return std::nullopt;
+
+  Count too_few = layout.replicas - 1;
+  std::optional<Plan> plan = plan_for(layout);
+  while (plan && sure_requests(*plan) < users) {
+    const Count each = sure_requests(*plan) / layout.replicas;
+    too_few = layout.replicas;
+    if (each == 0 || too_few >= most_replicas) return std::nullopt;
+    layout.replicas = std::min(ceil_div(users, each), most_replicas);
+    plan = plan_for(layout);
+  }
+  for (Layout fewer = layout; plan && (fewer.replicas -= 1) > too_few; layout = fewer) {
+    std::optional<Plan> smaller = plan_for(fewer);
+    if (!smaller || sure_requests(*smaller) < users) break;
+    plan = std::move(smaller);
+  }
+  if (!plan) return std::nullopt;
+  return Setup{layout, deployment_.footprint.key_format, *std::move(plan)};
+}
+
+// No engine fits more in one replica than this, which leaves out its overheads and any towers. Without the footprint
+// it takes the stages to be even.
+Count SetupSearch::most_requests(const Layout& layout, const Footprint* footprint) {
+  const Scenario& scenario = deployment_.scenario;
+  if (scenario.engine != nullptr && scenario.engine->offloads) return scenario.users;
+  std::vector<Bytes>& cache = least_cache_[layout.tp];
+  if (cache.empty())
+    cache =
+        least_cache_by_kind(deployment_.footprint, std::min(context_, scenario.typical.value_or(context_)), layout.tp);
+  const ServedWeights& weights = deployment_.weights;
+  const Bytes memory = scenario.device.memory + (scenario.engine != nullptr ? weights.towers : Bytes());
+  Count most = scenario.users;
+  if (footprint == nullptr) {
+    most = std::min(most,
+                    requests_in(memory * layout.pp - weights.total / (layout.tp * layout.dp), layers_by_kind_, cache));
+  } else {
+    for (const Stage& stage : footprint->stages)
+      most = std::min(most, requests_in(memory - stage.weights, stage.layers, cache));
+  }
+  return most * layout.dp;
+}
+
+const Deployment* SetupSearch::lay_out(const Layout& layout) {
+  const auto [found, is_new] = laid_out_.try_emplace({layout.tp, layout.pp, layout.dp});
+  std::optional<Deployment>& deployment = found->second;
+  if (is_new) {
+    Scenario scenario = deployment_.scenario;
+    scenario.layout = layout;
+    Result<Footprint> footprint =
+        make_footprint(deployment_.model(), scenario, deployment_.footprint.resolved, deployment_.weights);
+    if (footprint) deployment = {std::move(scenario), deployment_.weights, *std::move(footprint)};
+  }
+  if (!deployment) return nullptr;
+  deployment->scenario.device = deployment_.scenario.device;
+  deployment->scenario.layout = deployment->footprint.layout = layout;
+  return &*deployment;
 }
 
 std::optional<Plan> SetupSearch::plan_for(const Layout& layout) {
-  const Result<Footprint>& footprint = footprint_for(layout);
-  if (!footprint) return std::nullopt;
-  Result<Plan> plan = plan_of(*footprint, deployment_.scenario, context_);
-  return plan ? std::optional(std::move(*plan)) : std::nullopt;
+  Result<Plan> plan = lay_out(layout)->plan(context_);
+  return plan ? std::optional(*std::move(plan)) : std::nullopt;
+}
+
+std::optional<Setup> smallest_setup(const Deployment& deployment, Count context) {
+  SetupSearch search(deployment, context);
+  if (!deployment.scenario.unlike_devices.empty() || !search.choose_device(deployment.scenario.device))
+    return std::nullopt;
+  std::optional<Setup> unstaged = search.smallest_unstaged();
+  if (!deployment.scenario.search_pipelines) return unstaged;
+  std::optional<Setup> staged =
+      search.smallest_pipeline(nullptr, unstaged ? unstaged->layout.devices() - 1 : SetupSearch::kMostDevices);
+  return staged ? staged : unstaged;
 }
 
 }  // namespace kvcalc

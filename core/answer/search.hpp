@@ -4,13 +4,22 @@
 #include <array>
 #include <map>
 #include <optional>
+#include <vector>
 
 #include "answer/verdict.hpp"
 
 namespace kvcalc {
 
-// The longest context at which the scenario's users fit: 0 if none does, kLongestContext if memory sets no limit.
-Count longest_context(Deployment deployment, bool sure = false);
+struct Load;
+
+struct ContextSearch {
+  bool sure = false;  // at the low end of the pool's range
+  Count most = kLongestContext;
+  Count step = 1;
+};
+
+// The longest context at which the scenario's users fit: 0 if none does, and `most` if memory sets no limit below it.
+Count longest_context(Deployment deployment, const ContextSearch& search = {});
 
 struct Setup {
   Layout layout;
@@ -18,27 +27,43 @@ struct Setup {
   Plan plan;
 };
 
-// Finds the valid layout of the fewest devices that surely holds the scenario's users.
+// Finds layouts of alike devices that surely hold the scenario's users. A `load` adds that they be fast enough for it.
 class SetupSearch {
  public:
+  static constexpr Count kMostDevices = 10'000'000;
+
   SetupSearch(Deployment deployment, Count context);
-  std::optional<Setup> smallest_on(const Device& device);
+
+  // For the calls that follow. False if the engine cannot run there, or the weights are not known.
+  bool choose_device(const Device& device);
+
+  // Each has the fewest devices, and no more than `most`. Of equals, the one that shares least among devices wins.
+  std::optional<Setup> smallest_unstaged(const Load* load = nullptr, Count most = kMostDevices);
+  std::optional<Setup> smallest_pipeline(const Load* load = nullptr, Count most = kMostDevices);
+
+  [[nodiscard]] std::vector<Layout> unstaged_layouts() const;  // of one replica
+
+  // With the fewest replicas, from the layout's own up.
+  std::optional<Setup> replicate(Layout layout, const Load* load = nullptr, Count most = kMostDevices);
+
+  // Null for a layout that cannot run. It lasts until the next call.
+  const Deployment* lay_out(const Layout& layout);
 
  private:
-  bool choose_cache_again();
-  void try_pipelines(Count tp, Count dp, Count shallowest, Count deepest);
-  const Result<Footprint>& footprint_for(const Layout& layout);
   std::optional<Plan> plan_for(const Layout& layout);
+  std::optional<Setup> replicate_for_memory(Layout layout, Count most_replicas);
+  [[nodiscard]] Count most_requests(const Layout& layout, const Footprint* footprint);
 
   Deployment deployment_;
   Count context_;
   std::vector<Count> tp_sizes_;
-  std::map<std::array<Count, 3>, Result<Footprint>> footprints_;  // by tp, pp and dp; the same on every device
-  std::optional<Layout> best_;
+  std::vector<Count> layers_by_kind_;
+  std::map<Count, std::vector<Bytes>> least_cache_;                     // by tp
+  std::map<std::array<Count, 3>, std::optional<Deployment>> laid_out_;  // by tp, pp and dp; kept for every device
 };
 
-inline std::optional<Setup> smallest_setup(const Deployment& deployment, Count context) {
-  return SetupSearch(deployment, context).smallest_on(deployment.scenario.device);
-}
+// The fewest devices of the scenario's own kind; with a pipeline only where that saves some, and the scenario allows
+// it.
+std::optional<Setup> smallest_setup(const Deployment& deployment, Count context);
 
 }  // namespace kvcalc

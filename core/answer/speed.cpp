@@ -20,7 +20,13 @@ speed::Lengths lengths_of(const Deployment& deployment, const Plan& plan, const 
   const Scenario& scenario = deployment.scenario;
   const bool reuses = scenario.eviction.method.empty() &&
                       scenario.prefix_caching.value_or(!has_state(deployment.footprint.architecture));
-  const double cache_tokens = plan.kv_tokens.value_or(0).real() * scenario.layout.pools().real();
+  // Histories between turns are kept in what the running requests leave free.
+  const double pool_tokens = plan.pool.real() / std::max(plan.typical_request.value_or(plan.request).real(), 1.0) *
+                             scenario.typical.value_or(demand.longest).real();
+  const double cache_tokens =
+      std::max((plan.kv_tokens ? plan.kv_tokens->real() : pool_tokens) * scenario.layout.pools().real() -
+                   (scenario.users.real() * demand.mean_resident_tokens),
+               0.0);
   return {demand.mean_prompt, demand.mean_output, reuses && demand.stated ? demand.cached_share(cache_tokens) : 0};
 }
 

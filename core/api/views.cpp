@@ -14,8 +14,7 @@ Result<Json> ask_fit(const Request& request) {
 
 Result<Json> ask_plan(const Request& request) {
   const Question question = KVCALC_TRY(read_question(request, "plan"));
-  const Fit fit = KVCALC_TRY(make_fit(question));
-  return report_plan(question, fit, KVCALC_TRY(rank_setups(question, fit.context)));
+  return report_plan(question, KVCALC_TRY(make_planning(question)));
 }
 
 }  // namespace kvcalc

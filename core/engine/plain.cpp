@@ -9,8 +9,9 @@ namespace {
 
 Plan plan_stage(const Footprint& footprint, const Stage& stage, const Scenario& scenario, Count context,
                 Working* working) {
+  const Device& device = scenario.device_of_stage(static_cast<std::size_t>(&stage - footprint.stages.data()));
   Plan plan{
-      .memory = scenario.device.memory, .weights = stage.weights, .runtime = plain_reserve(scenario) + stage.overhead};
+      .memory = device.memory, .weights = stage.weights, .runtime = plain_reserve(scenario, device) + stage.overhead};
   plan.pool = scenario.kv_pool.value_or(plan.memory - plan.weights - plan.runtime);
   plan.request = cache_on_device(footprint, stage, context, working).bytes;
   // A stage whose layers cache nothing sets no limit, so long as its weights fit.
@@ -41,8 +42,8 @@ Plan plan_stage(const Footprint& footprint, const Stage& stage, const Scenario& 
 
 }  // namespace
 
-Bytes plain_reserve(const Scenario& scenario) {
-  return scenario.reserve.value_or(std::clamp(scenario.device.memory / 20, kGB, kGB * 4) + scenario.device.system);
+Bytes plain_reserve(const Scenario& scenario, const Device& device) {
+  return scenario.reserve.value_or(std::clamp(device.memory / 20, kGB, kGB * 4) + device.system);
 }
 
 Plan plain_plan(const Footprint& footprint, const Scenario& scenario, Count context, Working* working) {

@@ -66,6 +66,8 @@ struct Plan {
 
   Count requests;  // of full length, at once, over all pools of the deployment
 
+  std::optional<Bytes> typical_request = {};  // where `requests` is one of full length and the rest typical
+
   // With the pool at the ends of its honest range. Unset where it is exact.
   std::optional<Bytes> pool_low = {};
   std::optional<Bytes> pool_high = {};
@@ -88,6 +90,8 @@ struct Plan {
   std::vector<std::string> guesses = {};
   std::vector<std::string> notes = {};  // whole sentences; written only when there is a Working
   std::vector<Figure> figures = {};     // in the order of the log; likewise
+
+  [[nodiscard]] Bytes cache_of(Count held) const { return request + typical_request.value_or(request) * (held - 1); }
 };
 
 }  // namespace kvcalc

@@ -16,6 +16,7 @@ Json finish_answer(const Question& question, Json data, Report report, const std
     }
     for (const std::string& note : model.notes) report.note("info", cat(about, note));
   }
+  for (const std::string& note : question.notes) report.note("info", note);
   for (const std::string& warning : question.warnings) report.note("warning", warning);
   Json warnings = report.notes_of("warning");
   for (const std::string& guess : question.guesses) {

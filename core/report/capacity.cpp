@@ -12,7 +12,7 @@ Json memory_bar(const Deployment& deployment, const Plan& plan) {
   const Count pools = scenario.layout.pools();
   const Count held = std::max(plan.requests / pools, ceil_div(scenario.users, pools));
   const Bytes wanted =
-      plan.allocated_cache ? *plan.allocated_cache + plan.allocated_state.value_or(Bytes()) : plan.request * held;
+      plan.allocated_cache ? *plan.allocated_cache + plan.allocated_state.value_or(Bytes()) : plan.cache_of(held);
   // A stated pool is taken whole, so one that overfills the device is drawn whole.
   const bool overfills = device_overflow(scenario, plan) > Bytes();
   const Bytes cache = overfills ? plan.pool : wanted;
@@ -70,8 +70,9 @@ std::string caption_of(const Deployment& deployment, const Plan& plan, Verdict v
   const std::string room = plan.requests > 0 ? cat("There is room for ", plan.requests, ". ") : "";
   const Lack lack = lack_of(deployment, plan);
   if (lack == Lack::kSystemMemory) {
-    return cat("System memory is ", format_size(host_overflow(scenario, plan), units), " short of the ",
-               format_size(plan.offloaded.total() * scenario.layout.replicas, units), " kept off the devices.");
+    return cat("System memory is ", format_size(host_overflow(scenario, plan), units), " short, with ",
+               format_size(plan.offloaded.total() * scenario.layout.replicas, units),
+               " kept off the devices and room for the system.");
   }
   if (lack == Lack::kEngineLimit) return cat(room, "The engine's settings allow no more.");
   return cat(room, scenario.layout.devices() > 1 ? "The fullest device is " : "It is ", format_size(lacking, units),
@@ -136,7 +137,11 @@ void add_remedies(Report& report, const std::vector<Remedy>& remedies) {
   if (remedies.empty()) return;
   Json actions;
   for (const Remedy& remedy : remedies) {
-    actions.push(action(remedy.label, cat("room for ", remedy.requests), remedy.changes));
+    actions.push(
+        action(remedy.label,
+               cat("room for ", remedy.requests,
+                   remedy.tokens_per_second ? cat(", about ", about(*remedy.tokens_per_second), " tokens/s") : ""),
+               remedy.changes));
   }
   report.add(actions_block("remedies", "What would fit", std::move(actions)));
 }

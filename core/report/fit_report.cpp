@@ -79,15 +79,17 @@ Json budget_table(const Fit& fit) {
 
 }  // namespace
 
-Json fit_data(const Fit& fit) {
+Json fit_data(const Question& /*question*/, const Fit& fit) {
   const Scenario& scenario = fit.deployment.scenario;
   const Footprint& footprint = fit.deployment.footprint;
   const Plan& plan = fit.plan;
   const bool known = fit.deployment.pool_known();
   Json remedies = Json::array();
   for (const Remedy& remedy : fit.remedies) {
-    remedies.push(Json::object(
-        {{"label", remedy.label}, {"settings", remedy.changes.to_json()}, {"concurrent_requests", remedy.requests}}));
+    remedies.push(Json::object({{"label", remedy.label},
+                                {"settings", remedy.changes.to_json()},
+                                {"concurrent_requests", remedy.requests},
+                                {"tokens_per_second", remedy.tokens_per_second}}));
   }
   Json per_device = Json::object(
       {{"memory_bytes", plan.memory},
@@ -136,14 +138,14 @@ void note_request_limits(Report& report, const Fit& fit) {
   }
 }
 
-Report start_fit_report(const Fit& fit) {
-  Report report = start_capacity_report(fit.deployment, fit.plan, fit.context, fit.speed);
+Report start_fit_report(const Question& /*question*/, const Fit& fit, std::string_view more) {
+  Report report = start_capacity_report(fit.deployment, fit.plan, fit.context, fit.speed, more);
   add_remedies(report, fit.remedies);
   note_request_limits(report, fit);
   return report;
 }
 
-void add_fit_details(Report& report, const Fit& fit) {
+void add_fit_details(Report& report, const Question& /*question*/, const Fit& fit) {
   report.add(budget_table(fit));
   if (const std::optional<std::string> line = launch_line(fit)) {
     const bool is_short = fit.verdict == Verdict::kShort;
@@ -153,9 +155,9 @@ void add_fit_details(Report& report, const Fit& fit) {
 }
 
 Json report_fit(const Question& question, const Fit& fit) {
-  Report report = start_fit_report(fit);
-  add_fit_details(report, fit);
-  Json data = fit_data(fit);
+  Report report = start_fit_report(question, fit);
+  add_fit_details(report, question, fit);
+  Json data = fit_data(question, fit);
   const auto field = [&](std::string_view key) { return data[key] ? data[key].dump() : ""; };
   std::string csv;
   append_csv_row(csv, {"model", "context", "users", "devices", "weight_bytes", "kv_bytes", "total_bytes",

@@ -1,128 +1,115 @@
 #include "report/plan_report.hpp"
 
+#include <algorithm>
+
 #include "report/answer.hpp"
 #include "report/capacity.hpp"
-#include "report/csv.hpp"
 #include "report/fit_report.hpp"
-#include "size/layout.hpp"
+#include "report/setups_report.hpp"
+#include "report/speed.hpp"
 
 namespace kvcalc {
 namespace {
 
-constexpr int kShownInGroup = 6;
-
-std::string_view device_name(const RankedSetup& item) {
-  return item.device.id.empty() ? "your device" : item.device.name;
+std::string describe_service(const Load& load, Service service) {
+  if (!load.asks_for_speed()) return "";
+  if (service == Service::kUnknown)
+    return "Its speed is not known: choose a listed device, or state bandwidth and tflops.";
+  if (!load.targets.any()) return "It keeps up with the rate.";
+  return cat("It meets ", describe_targets(load.targets),
+             service == Service::kMarginal ? " as estimated, but not at the slow end of the range." : ".");
 }
 
-std::string describe_precision(const RankedSetup& item) {
-  std::string text = item.weight_format.empty() ? "" : cat(item.weight_format, " weights");
-  if (item.setup.cache_format->bits() < 16) append_item(text, cat(item.setup.cache_format->name, " cache"));
-  return text;
-}
-
-Json setups_table(const Question& question, const Fit& fit, const std::vector<RankedSetup>& ranked) {
-  const bool priced = !question.scenario.prices.empty();
-  Table table("setups", cat(priced ? "Cheapest" : "Smallest", " set-ups for ", plural(question.scenario.users, "user"),
-                            " at ", plural(fit.context, "token")));
-  table.column("Set-up", false).column("Room for", true, "requests");
-  if (priced) table.column("An hour");
-  int shown[2] = {};
-  bool shows_pipeline = false;
-  for (const RankedSetup& item : ranked) {
-    if (++shown[item.losses > 0] > kShownInGroup) continue;
-    shows_pipeline |= item.setup.layout.pp > 1;
-    std::string detail = describe_layout(item.setup.layout);
-    if (const std::string precision = describe_precision(item); !precision.empty()) append_item(detail, precision);
-    table.row(item.losses > 0 ? "Quantised further: measure the quality" : "At this precision");
-    table.cell(cat(item.setup.layout.devices(), " × ", device_name(item)))
-        .set("detail", detail)
-        .set("apply", item.settings().to_json());
-    table.cell(cat(item.setup.plan.requests));
-    if (priced) table.cell(item.hourly ? decimal(*item.hourly, 2) : "no price");
-  }
-  const bool cut = shown[0] > kShownInGroup || shown[1] > kShownInGroup;
-  return std::move(table).finish(
-      cat("Ranked by ", priced ? "your prices" : "number of devices", "; speed is not compared.",
-          shows_pipeline ? " Pipelines (PP) answer more slowly: set pipelines to off to leave them out." : "",
-          cut ? cat(" The CSV has all ", count_of(ranked), ".") : ""));
-}
-
-// Someone who has chosen no hardware is asking what to get, not why the default device falls short.
-Report ranking_report(const Question& question, const Fit& fit, const std::vector<RankedSetup>& ranked) {
-  const RankedSetup& first = ranked.front();
-  Scenario scenario = fit.deployment.scenario;
-  scenario.device = first.device;
-  scenario.layout = first.setup.layout;
-  const std::string precision = describe_precision(first);
-  Report report(cat(plural(scenario.users, "request"), " of ", plural(fit.context, "token"),
-                    scenario.users == 1 ? " fits" : " fit", " on ", plural(scenario.layout.devices(), "device"), ": ",
-                    fit.deployment.model().name, precision.empty() ? "" : cat(" (", precision, ")"), " on ",
-                    describe_hardware(scenario), "."),
-                cat("The ", scenario.prices.empty() ? "smallest" : "cheapest",
-                    " set-up on the devices compared, by memory alone, with every request at full length."),
-                "fits");
+void offer_best(Report& report, const Planning& planning, std::string_view title, std::string_view detail) {
+  if (planning.ranking.setups.empty()) return;
+  const RankedSetup& best = planning.ranking.setups.front();
+  const std::string devices = cat(best.setup.layout.devices(), " × ", best.device.name);
   Json actions;
-  actions.push(action("Use this set-up", "for its budget and working", first.settings()));
-  report.add(actions_block("remedies", "Next", std::move(actions)));
-  report.add(setups_table(question, fit, ranked));
-  note_estimated_memory(report, first.device);
+  actions.push(action(planning.lead || best.device.id.empty() ? "Use the first set-up" : cat("Use ", devices), detail,
+                      best.changes));
+  report.add(actions_block("remedies", title, std::move(actions)));
+}
+
+Report start_lead_report(const Planning& planning) {
+  const auto& [deployment, plan, served] = *planning.lead;
+  const RankedSetup& best = planning.ranking.setups.front();
+  const Load& load = planning.load;
+  const bool is_one = load.rate > 0 ? load.rate == 1 : load.users == 1;
+  const std::string_view verb =
+      load.asks_for_speed() ? (is_one ? " needs " : " need ") : (is_one ? " fits on " : " fit on ");
+  const bool saves_by_pipeline = std::ranges::any_of(planning.ranking.setups, &RankedSetup::is_second_choice);
+
+  std::string caption = cat("The ", best.costs ? "cheapest" : "smallest", " set-up on the devices compared",
+                            saves_by_pipeline && !best.is_second_choice ? " that has no pipeline" : "", "; ",
+                            best.binds == Binds::kSpeed ? "speed" : "memory", " sets its size.");
+  if (served.speed) append_item(caption, speed_sentence(served.speed->estimate), " ");
+  if (load.targets.any()) append_item(caption, describe_service(load, served.service), " ");
+  if (best.costs) append_item(caption, cat("It costs ", describe_costs(*best.costs), "."), " ");
+  Report report(cat(describe_load(planning), verb, plural(deployment.scenario.layout.devices(), "device"), ": ",
+                    describe_scenario(deployment), "."),
+                caption, name_of(Verdict::kFits));
+  offer_best(report, planning, "Next", "for its budget and working");
+  note_plan(report, deployment, plan);
+  if (served.speed) report.note("info", speed_basis(served.speed->pace, served.speed->estimate));
+  note_request_limits(report, planning.fit);
+  return report;
+}
+
+Report start_slow_report(const Planning& planning) {
+  const Fit& fit = planning.fit;
+  const std::optional<Speed>& speed = planning.served.speed;
+  const std::string fault =
+      speed ? cat("Too slow for ", describe_load(planning), " at ", describe_targets(planning.load.targets))
+            : cat("It cannot keep up with ", describe_load(planning));
+  Report report(cat(fault, ": ", describe_scenario(fit.deployment), "."),
+                speed ? speed_sentence(speed->estimate) : "The queue would grow without end.",
+                name_of(Verdict::kShort));
+  offer_best(report, planning, "What would be fast enough", "");
+  note_plan(report, fit.deployment, fit.plan);
+  if (speed) report.note("info", speed_basis(speed->pace, speed->estimate));
   note_request_limits(report, fit);
   return report;
 }
 
-Report deployment_report(const Question& question, const Fit& fit, const std::vector<RankedSetup>& ranked) {
-  Report report = start_fit_report(fit);
-  if (!ranked.empty()) {
-    report.add(setups_table(question, fit, ranked));
-  } else if (fit.deployment.footprint.weights_known) {
-    report.note("warning",
-                "No layout on the devices compared holds even one such request. Shorten the context, or compare larger "
-                "devices.");
+Report start_own_report(const Question& question, const Planning& planning) {
+  if (planning.fit.verdict == Verdict::kShort) return start_fit_report(question, planning.fit);
+  std::string more = describe_service(planning.load, planning.served.service);
+  if (planning.costs) append_item(more, cat("It costs ", describe_costs(*planning.costs), "."), " ");
+  return start_fit_report(question, planning.fit, more);
+}
+
+Report plan_report(const Question& question, const Planning& planning) {
+  Report report = planning.lead            ? start_lead_report(planning)
+                  : planning.is_too_slow() ? start_slow_report(planning)
+                                           : start_own_report(question, planning);
+  if (!planning.ranking.setups.empty()) {
+    report.add(setups_table(planning));
+  } else if (planning.load.targets.any() && !planning.ranking.frontier.empty()) {
+    report.note("warning", cat("No set-up on the devices compared reaches ", describe_targets(planning.load.targets),
+                               ". Ease a target, shorten the prompts, or compare faster devices."));
+  } else if (planning.fit.deployment.footprint.weights_known) {
+    report.note(
+        "warning",
+        "No layout on the devices compared serves even one such request. Shorten the context, or compare larger "
+        "devices.");
   }
-  add_fit_details(report, fit);
+  add_frontier_chart(report, planning);
+  if (!planning.lead) add_fit_details(report, question, planning.fit);
   return report;
 }
 
 }  // namespace
 
-Json report_plan(const Question& question, const Fit& fit, const std::vector<RankedSetup>& ranked) {
-  const Scenario& scenario = question.scenario;
-  const bool has_hardware = scenario.device_named || scenario.kv_pool || scenario.layout.devices() > 1;
-  const bool asks_what_to_get = !has_hardware && !ranked.empty() && fit.verdict == Verdict::kShort;
-  Report report = (asks_what_to_get ? ranking_report : deployment_report)(question, fit, ranked);
-
-  Json setups = Json::array();
-  std::string csv;
-  append_csv_row(csv, {"device", "devices", "tp", "pp", "dp", "replicas", "kv_dtype", "weight_dtype",
-                       "concurrent_requests", "hourly_price", "note"});
-  const bool assumed = is_assumed(fit.deployment.model(), question.scenario);
-  for (const RankedSetup& item : ranked) {
-    const Layout& layout = item.setup.layout;
-    const std::string_view cache = item.setup.cache_format->name;
-    const std::string_view stated =
-        question.scenario.weight_format.empty() ? "as stored" : question.scenario.weight_format;
-    const std::string_view weights = item.weight_format.empty() ? stated : item.weight_format;
-    const std::string_view device = item.device.id.empty() ? "custom" : item.device.id;
-    setups.push(Json::object({{"device", device},
-                              {"devices", layout.devices()},
-                              {"tp", layout.tp},
-                              {"pp", layout.pp},
-                              {"dp", layout.dp},
-                              {"replicas", layout.replicas},
-                              {"kv_dtype", cache},
-                              {"weight_dtype", weights},
-                              {"concurrent_requests", item.setup.plan.requests},
-                              {"hourly_price", item.hourly},
-                              {"settings", item.settings().to_json()}}));
-    std::string note = assumed ? "assumed" : "";
-    if (item.device.memory_estimated) append_item(note, "device memory estimated", "; ");
-    append_csv_row(csv, {device, digits(layout.devices()), digits(layout.tp), digits(layout.pp), digits(layout.dp),
-                         digits(layout.replicas), cache, weights, digits(item.setup.plan.requests),
-                         item.hourly ? decimal(*item.hourly, 2) : "", note});
-  }
-  return finish_answer(question, Json::object({{"setups", std::move(setups)}, {"current", fit_data(fit)}}),
-                       std::move(report), csv);
+Json report_plan(const Question& question, const Planning& planning) {
+  Json setups = setups_data(planning, planning.ranking.setups);
+  const bool assumed = is_assumed(question.models.front(), question.scenario) || !question.guesses.empty();
+  const std::string csv = setups_csv(planning, setups, assumed);
+  Json current = fit_data(question, planning.fit);
+  current.set("meets_targets", meets_targets_data(planning.load, planning.served.service));
+  Json data = Json::object({{"setups", std::move(setups)},
+                            {"frontier", setups_data(planning, planning.ranking.frontier)},
+                            {"current", std::move(current)}});
+  return finish_answer(question, std::move(data), plan_report(question, planning), csv);
 }
 
 }  // namespace kvcalc

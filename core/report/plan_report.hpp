@@ -1,14 +1,10 @@
 #pragma once
 
-#include <vector>
-
-#include "answer/fit.hpp"
-#include "answer/setups.hpp"
+#include "answer/planning.hpp"
 
 namespace kvcalc {
 
-// The scenario's own deployment, then the ranked set-ups; these alone if no hardware is chosen and the default is too
-// small.
-Json report_plan(const Question& question, const Fit& fit, const std::vector<RankedSetup>& ranked);
+// The user's own deployment, or the best set-up for one who has chosen none; then the ranked set-ups.
+Json report_plan(const Question& question, const Planning& planning);
 
 }  // namespace kvcalc

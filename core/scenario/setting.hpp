@@ -25,9 +25,10 @@ struct SettingValue {
   [[nodiscard]] Bytes size() const { return Bytes(count); }
 };
 
-// The answers that a setting can act in. "fit" is the part of Plan that is about one deployment.
-inline constexpr std::string_view kEveryView = "capacity model fit plan traffic";
-inline constexpr std::string_view kViewsOfDeployments = "capacity fit plan traffic";
+// The answers that a setting can act in. "fit" is the part of Plan that is about one deployment, and "models"
+// is Plan with no model: the list of those that can run.
+inline constexpr std::string_view kEveryView = "capacity model fit plan traffic models";
+inline constexpr std::string_view kViewsOfDeployments = "capacity fit plan traffic models";
 
 struct Setting {
   enum class Owner {

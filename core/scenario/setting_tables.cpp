@@ -6,13 +6,15 @@
 #include "engine/engine.hpp"
 #include "model/weight_format.hpp"
 #include "scenario/setting.hpp"
+#include "scenario/targets.hpp"
 #include "speed/settings.hpp"
 
 namespace kvcalc {
 namespace {
 
 auto shared_tables() {
-  return std::array{basic_settings(), hardware_settings(), speed_settings(), traffic_settings(), compare_settings()};
+  return std::array{basic_settings(), target_settings(),  hardware_settings(),
+                    speed_settings(), traffic_settings(), compare_settings()};
 }
 
 }  // namespace

@@ -117,6 +117,15 @@ std::string read_value(const Setting& setting, SettingValue& value, Engines know
   }
 }
 
+// Whatever the order they were given in, a stated memory corrects the device, an engine's settings are its own, and a
+// measured speed belongs to the whole set-up.
+enum class Pass { kFirst, kMiddle, kLast };
+
+Pass pass_of(std::string_view name) {
+  if (name == "device" || name == "engine") return Pass::kFirst;
+  return name == "measured-speed" ? Pass::kLast : Pass::kMiddle;
+}
+
 Result<> apply_setting(std::string_view name, std::string_view text, Engines known, Scenario& scenario) {
   const Setting* own = scenario.engine != nullptr ? find_engine_setting(*scenario.engine, name) : nullptr;
   const Setting& setting = own != nullptr ? *own : *KVCALC_TRY(find_setting(name, known));
@@ -161,11 +170,9 @@ Json Settings::to_json() const {
 
 Result<Scenario> read_scenario(const Settings& settings, Engines known) {
   Scenario scenario;
-  // A stated memory corrects the device, and an engine's settings are its own, whatever the order they were given in.
-  for (const bool first_pass : {true, false}) {
+  for (const Pass pass : {Pass::kFirst, Pass::kMiddle, Pass::kLast}) {
     for (const auto& [name, text] : settings.entries()) {
-      if ((name == "device" || name == "engine") != first_pass || trim(text).empty()) continue;
-      KVCALC_TRY(apply_setting(name, trim(text), known, scenario));
+      if (pass_of(name) == pass && !trim(text).empty()) KVCALC_TRY(apply_setting(name, trim(text), known, scenario));
     }
   }
   return scenario;

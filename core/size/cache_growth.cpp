@@ -11,9 +11,9 @@ Bytes one_line_formula(const Footprint& footprint) {
     const LayerKind& kind = architecture.kinds[index];
     for (const CachePart& part : kind.parts) {
       if (!part.is_attention() || kind.query_heads == 0) continue;
-      const Count heads = part.holds == CachePart::Holds::kLatent ? kind.query_heads : part.heads.value;
-      return footprint.key_format->bytes(architecture.depth.value * 2 * heads *
-                                         (architecture.hidden_size / kind.query_heads));
+      const bool is_latent = part.holds == CachePart::Holds::kLatent;
+      return footprint.key_format->bytes(architecture.depth.value *
+                                         (is_latent ? architecture.hidden_size * 2 : part.entry_elements()));
     }
   }
   return {};

@@ -10,7 +10,7 @@ struct CacheGrowth {
   Bytes fixed;  // state, and windows once they are full
   bool windowed = false;
 
-  // What 2 × layers × KV heads × hidden / heads would have said; 0 where it has nothing to go on.
+  // What 2 × layers × KV heads × head size would have said; 0 where it has nothing to go on.
   Bytes one_line_per_token;
 };
 

@@ -45,6 +45,7 @@ ServedWeights serve_weights(const Model& model, std::string_view format, std::op
                      : tensor.role == Role::kEmbedding || tensor.role == Role::kTower ? served.first_stage
                                                                                       : served.last_stage;
     share_of(spread, tensor.role) += bytes;
+    if (tensor.role == Role::kMlp && tensor.linear) spread.dense_mlp += bytes;
     served.total += bytes;
     if (tensor.role == Role::kTower) served.towers += bytes;
     if (tensor.role == Role::kEmbedding && weights.tied_head && served.tied_head == Bytes()) served.tied_head = bytes;

@@ -15,6 +15,7 @@ struct Spread {
   Bytes by_kv_head;
   Bytes experts;
   Bytes copied;
+  Bytes dense_mlp = {};  // part of `split`
 
   [[nodiscard]] Bytes total() const { return split + by_kv_head + experts + copied; }
 };

@@ -1,0 +1,42 @@
+#include "answer/planning.hpp"
+
+namespace kvcalc {
+namespace {
+
+bool asks_what_to_get(const Planning& planning) {
+  const Scenario& scenario = planning.fit.deployment.scenario;
+  if (scenario.device_named || scenario.kv_pool || scenario.layout.devices() > 1) return false;
+  const bool shops = !scenario.prices.empty() || !scenario.compared_devices.empty() || planning.load.asks_for_speed();
+  return shops || (planning.fit.verdict == Verdict::kShort && planning.fit.free_changes().entries().empty());
+}
+
+Result<Planning::Lead> deploy_lead(const Question& question, const Planning& planning) {
+  const Model& model = question.models.front();
+  const Scenario scenario = KVCALC_TRY(question.scenario_for(model, planning.ranking.setups.front().changes));
+  Planning::Lead lead{.deployment = KVCALC_TRY(deploy(model, scenario))};
+  Working unshown{.units = scenario.view.units};  // an engine writes its notes only beside its working
+  lead.plan = KVCALC_TRY(lead.deployment.plan(planning.fit.context, &unshown));
+  lead.served = planning.load.serve(lead.deployment, lead.plan);
+  return lead;
+}
+
+}  // namespace
+
+Result<Planning> make_planning(const Question& question) {
+  Planning planning{.fit = KVCALC_TRY(make_fit(question))};
+  Fit& fit = planning.fit;
+  const Scenario& scenario = question.scenario;
+  planning.load = KVCALC_TRY(load_of(question, fit.context));
+  planning.served = planning.load.serve(fit.deployment, fit.plan);
+  fit.speed = planning.served.speed;
+  if (scenario.unlike_devices.empty()) {
+    planning.costs = costs_of(scenario, scenario.device, scenario.layout.devices(),
+                              fit.speed ? std::optional(fit.speed->estimate) : std::nullopt);
+  }
+  planning.ranking = KVCALC_TRY(rank_setups(question, fit.context, planning.load, fit.free_changes()));
+  if (asks_what_to_get(planning) && !planning.ranking.setups.empty())
+    planning.lead = KVCALC_TRY(deploy_lead(question, planning));
+  return planning;
+}
+
+}  // namespace kvcalc
