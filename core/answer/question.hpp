@@ -10,7 +10,6 @@
 
 namespace kvcalc {
 
-struct Deployment;
 struct OwnFile;
 struct WrittenLaunch;
 
@@ -30,8 +29,7 @@ struct Question {
   bool takes_typical_from_lengths = false;  // `typical` in the settings was worked out, not given
   std::shared_ptr<const OwnFile> file;      // the command or deployment file to hand back, if there is one
   // Null in a module that writes no launch.
-  Result<WrittenLaunch> (*write_out)(const Question&, const Deployment&, const Settings& changes,
-                                     Count context) = nullptr;
+  Result<WrittenLaunch> (*write_out)(const Question&, const Settings& changes) = nullptr;
   std::vector<std::string> notes;
   std::vector<std::string> warnings;
   std::vector<std::string> guesses;  // memory that was asked for and is not counted
