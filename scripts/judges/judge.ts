@@ -26,7 +26,9 @@ export async function openJudge(name: string): Promise<Judge> {
   return module.judge;
 }
 
+/** Empty for a judge that has not been asked. */
 export function readRecord<Row = object>(name: string): Recorded<Row> {
+  if (!existsSync(recordOf(name))) return { version: "", rows: [] };
   const [head = "", ...lines] = readFileSync(recordOf(name), "utf8").trimEnd().split("\n");
   return { version: JSON.parse(head).version, rows: lines.map((line) => JSON.parse(line)) };
 }

@@ -21,8 +21,9 @@ constexpr Count kMlpCopies = 3;            // gate, up and their product
 constexpr Factors kPeak{0.6, 1.15};
 constexpr GibRange kLibraryWorkspace{0.05, 0, 0.5};  // cuBLAS's, and what compiling leaves behind
 constexpr GibRange kEncoderPeak{0.5, 0, 2};
-constexpr GibRange kSwitchedCollectives{1.85, 0.4, 2.5};
+constexpr GibRange kSwitchedCollectives{1.85, 0.4, 3};
 constexpr GibRange kSwitchedAmdCollectives{1.85, 0.4, 10};
+constexpr GibRange kLinkedCollectives{0.55, 0.1, 2};  // over NVLink, without the switch's multicast
 constexpr GibRange kBusCollectives{0.3, 0, 1.3};
 constexpr GibRange kBusAmdCollectives{0.05, 0, 1.3};
 constexpr GibRange kHostShare{2.5, 0, 5};
@@ -57,7 +58,7 @@ Activations activations(const Serving& serving, const Stage& stage, const Step& 
   const Architecture& architecture = serving.architecture();
   const Count element = serving.weight_format() == "fp32" ? kFloatBytes : kHalfBytes;
   const Bytes hidden(step.tokens * architecture.hidden_size * element);
-  const Bytes experts = expert_workspace(serving, step.tokens);
+  const Bytes experts = expert_workspace(serving, std::min(step.tokens, step.expert_tokens.value_or(step.tokens)));
   const Bytes mlp(step.tokens * architecture.mlp_width / serving.layout().tp * kMlpCopies * element);
   const Bytes widest = std::max({mlp, latent_attention(serving, step.tokens), step.keeps_experts ? Bytes() : experts});
   const Bytes sampler =
@@ -71,11 +72,13 @@ Activations activations(const Serving& serving, const Stage& stage, const Step& 
   return found;
 }
 
-Estimate communication(const Serving& serving) {
+Estimate communication(const Serving& serving, bool multicasts) {
   if (serving.layout().tp * (serving.architecture().experts > 0 ? serving.layout().dp : 1) == 1) return {};
   const bool is_amd = serving.device().vendor == "amd";
-  if (is_switched(serving.device())) return Estimate::of(is_amd ? kSwitchedAmdCollectives : kSwitchedCollectives);
-  return Estimate::of(is_amd ? kBusAmdCollectives : kBusCollectives);
+  const bool has_switch = is_switched(serving.device());
+  if (is_amd) return Estimate::of(has_switch ? kSwitchedAmdCollectives : kBusAmdCollectives);
+  if (has_switch && multicasts) return Estimate::of(kSwitchedCollectives);
+  return Estimate::of(has_switch || serving.device().link > 0 ? kLinkedCollectives : kBusCollectives);
 }
 
 Estimate host_share(const Device& device) { return device.system > Bytes() ? Estimate::of(kHostShare) : Estimate{}; }

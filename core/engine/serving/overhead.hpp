@@ -2,6 +2,8 @@
 // public logs show. docs/engines.md has the evidence for each.
 #pragma once
 
+#include <optional>
+
 #include "engine/serving/estimate.hpp"
 #include "engine/serving/serving.hpp"
 
@@ -10,9 +12,10 @@ namespace kvcalc {
 // The largest step that an engine runs.
 struct Step {
   Count tokens;
-  Bytes logits;                // for each word of the vocabulary, over all requests; on the last stage
-  bool keeps_experts = false;  // the experts' workspace stays allocated
-  bool encodes = true;         // the largest image or sound goes through the encoders first
+  Bytes logits;                             // for each word of the vocabulary, over all requests; on the last stage
+  bool keeps_experts = false;               // the experts' workspace stays allocated
+  bool encodes = true;                      // the largest image or sound goes through the encoders first
+  std::optional<Count> expert_tokens = {};  // the most that go through the experts together
 };
 
 struct Activations {
@@ -24,8 +27,8 @@ struct Activations {
 
 Activations activations(const Serving& serving, const Stage& stage, const Step& step);
 
-// NCCL's and the all-reduce kernels' buffers.
-Estimate communication(const Serving& serving);
+// NCCL's and the all-reduce kernels' buffers. Those for multicast through an NVLink switch are the largest.
+Estimate communication(const Serving& serving, bool multicasts = true);
 
 // What the operating system and the engine's own processes take where the CPU shares the device's memory.
 Estimate host_share(const Device& device);

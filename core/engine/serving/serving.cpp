@@ -26,12 +26,11 @@ void note_version(const Serving& serving, Plan& plan) {
   }
 }
 
-void propose_offload(const Deployment& deployment, Count context, std::vector<Proposal>& proposals) {
+void propose_offload(const Deployment& deployment, const Plan& plan, std::vector<Proposal>& proposals) {
   const Scenario& scenario = deployment.scenario;
   if (scenario.kv_pool || find_engine_setting(*scenario.engine, "cpu-offload") == nullptr) return;
-  const Result<Plan> plan = deployment.plan(context);
-  if (!plan || shortfall(deployment, *plan) <= Bytes()) return;
-  const Bytes wanted = scenario.options<EngineOptions>().offload + shortfall(deployment, *plan);
+  if (shortfall(deployment, plan) <= Bytes()) return;
+  const Bytes wanted = scenario.options<EngineOptions>().offload + shortfall(deployment, plan);
   const Count least = ceil_div(wanted.count(), kGiB.count());
   for (Count gib = least; gib < least + kOffloadTries; gib += 1) {
     proposals.push_back({cat("Keep ", gib, " GiB of each device's weights in system memory, which is much slower"),
@@ -84,19 +83,32 @@ bool is_server_blackwell(const Device& device) {
 std::vector<Proposal> propose_serving(const Deployment& deployment, Count context) {
   const Scenario& scenario = deployment.scenario;
   const auto& options = scenario.options<EngineOptions>();
+  const Result<Plan> plan = deployment.plan(context);
+  if (!plan) return {};
   const Count wanted = ceil_div(scenario.users, scenario.layout.pools());
+  const Settings limit = Settings().set("max-requests", digits(wanted));
   std::vector<Proposal> proposals;
-  Settings lifted;
-  lifted.set("max-requests", digits(std::max(wanted, options.max_requests.value_or(0))));
-  proposals.push_back(
-      {cat("Let ", plural(wanted, "request"), " run at once"), Settings().set("max-requests", digits(wanted))});
-  if (options.pool_tokens && *options.pool_tokens < wanted * context)
-    proposals.push_back({"Lift the limit on the pool's tokens", Settings(lifted).set("pool-tokens", "")});
+  if (plan->batching.most_running < wanted) {
+    proposals.push_back({cat("Let ", plural(wanted, "request"), " run at once"), limit});
+  } else if (plan->batching.most_running > wanted) {
+    proposals.push_back({cat("Keep no memory for more than ", plural(wanted, "running request")), limit});
+  }
+  if (options.pool_tokens) propose_default("pool-tokens", "Lift the limit on the pool's tokens", proposals);
+  if (!options.window_pool) propose_default("window-pool", "Free the cache outside sliding windows", proposals);
   if (options.memory_share)
-    proposals.push_back(
-        {cat("Use ", scenario.engine->name, "'s default share of memory"), lifted.set("memory-share", "")});
-  propose_offload(deployment, context, proposals);
+    propose_default("memory-share", cat("Use ", scenario.engine->name, "'s default share of memory"), proposals);
+  propose_offload(deployment, *plan, proposals);
   return proposals;
+}
+
+void propose_default(std::string_view setting, const std::string& label, std::vector<Proposal>& proposals) {
+  const bool follows_limit = !proposals.empty() && !proposals.front().changes["max-requests"].empty();
+  proposals.push_back({label, Settings().set(setting, "")});
+  if (!follows_limit) return;
+  Proposal both = proposals.front();
+  both.label = cat(label, ", and ", lowercase(both.label));
+  both.changes.set(setting, "");
+  proposals.push_back(std::move(both));
 }
 
 Result<Plan> plan_fullest_stage(const Serving& serving, const StagePlanner& planner, Working* working) {

@@ -42,6 +42,9 @@ Count layer_count(const Stage& stage);
 // Lifts the limits that the user set on requests and tokens; failing that, offloads weights.
 std::vector<Proposal> propose_serving(const Deployment& deployment, Count context);
 
+// Proposes a setting's default: alone, and with the change to max-requests that the list starts with.
+void propose_default(std::string_view setting, const std::string& label, std::vector<Proposal>& proposals);
+
 // Hopper and later boards joined by a switch, and AMD's like; a custom device as large as those.
 bool is_switched(const Device& device);
 bool is_server_blackwell(const Device& device);

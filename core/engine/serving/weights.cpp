@@ -54,6 +54,13 @@ Bytes expert_padding(const Serving& serving, const Stage& stage) {
   return scaled(Bytes(added * kExpertMatrices * experts), kMxfp4Bytes);
 }
 
+// Without FP8 arithmetic, Marlin spreads each block's scale over the block's rows, at 16 bits.
+Bytes spread_scales(const Serving& serving, const Stage& stage) {
+  const Count block = serving.footprint.model->weights.scale_block;
+  const bool is_marlin = serving.device().vendor == "nvidia" && !serving.device().fp8;
+  return is_marlin && block > 0 && serving.weight_format().empty() ? stage.weights * kHalf.count() / block : Bytes();
+}
+
 Bytes on_one_device(const Serving& serving, const Spread& spread) {
   const Layout& layout = serving.layout();
   return (spread.split + spread.by_kv_head) / layout.tp + spread.experts / (layout.tp * layout.dp) + spread.copied;
@@ -104,8 +111,9 @@ Estimate model_weights(const Serving& serving, const Stage& stage, const Loading
   const Count tp = serving.layout().tp;
   Estimate weights =
       Estimate::around(stage.weights, is_unquantised(*serving.footprint.model) ? kPlainWeights : kRepackedWeights);
-  weights += Estimate::around(rotary_tables(serving, loading.rotary_bytes) + expert_padding(serving, stage),
-                              kTablesAndPadding);
+  weights += Estimate::around(
+      rotary_tables(serving, loading.rotary_bytes) + expert_padding(serving, stage) + spread_scales(serving, stage),
+      kTablesAndPadding);
   weights += Estimate::exact(scaled(facts.doubled_keys / tp, serving.share_of_layers(stage)));
   if (serving.is_last(stage) && serving.draft().own_layers > 0) weights += own_draft_layers(serving);
   if (!serving.is_first(stage)) return weights;

@@ -17,7 +17,8 @@ constexpr Count kSmallestGraphs = 3;  // batches of 1, 2 and 4
 constexpr Count kFineGraphStep = 8;
 constexpr Count kFineGraphsUntil = 256;
 constexpr Count kCoarseGraphStep = 16;
-constexpr Bytes kPenaltyCounts{4};  // the second runner keeps one for each sequence and word
+constexpr Count kExpertChunk = 16'384;  // tokens
+constexpr Bytes kPenaltyCounts{4};      // the second runner keeps one for each sequence and word
 // Sparse attention gathers 40 contexts of indexer keys and 5 of 16-bit latents while it takes in a prompt.
 constexpr Bytes kSparseWorkspace{(40 * 132) + (5 * 1152)};
 constexpr Bytes kMargin = kGiB;
@@ -34,12 +35,15 @@ constexpr Bytes kSecondGraphPerLayer{300'000};
 constexpr Factors kGraphs{0.2, 2.2};
 constexpr Factors kWorkspace{0.4, 2};
 constexpr Factors kCompilePeak{0, 1.1};  // none once the compiler's cache is warm
-constexpr GibRange kRocmLibraries{0.45, 0.1, 1};
+constexpr GibRange kRocmLibraries{0.45, 0.1, 2.5};
 constexpr GibRange kFirstLibraries{0.12, 0.05, 0.5};
 constexpr GibRange kLibraries{0.25, 0.05, 0.85};
 constexpr GibRange kSecondLibraries{0.15, 0.05, 0.85};
-constexpr GibRange kWarmUpGrowth{0.8, 0, 2.5};  // kernels and workspaces that only real steps load
 constexpr Bytes kCudaContext{550'000'000};
+
+// Neither: no public log of an extensible pool was found. It is what earlier releases grew by after their profiling
+// run.
+constexpr GibRange kWarmUpGrowth{0.8, 0, 2.5};
 
 Estimate graph_memory(const Serving& serving, const Stage& stage, const Flags& flags) {
   const EngineOptions& options = serving.options();
@@ -68,11 +72,13 @@ Activations activations_of(const Serving& serving, const Stage& stage, const Fla
   const Bytes sampler = is_second                              ? kSecondSampler
                         : serving.follows(since::kLeanSampler) ? kLeanSampler
                                                                : kSortingSampler;
-  Activations found = activations(serving, stage,
-                                  {.tokens = flags.batch_tokens,
-                                   .logits = sampler * std::min(flags.sequences, flags.batch_tokens),
-                                   .keeps_experts = serving.follows(since::kKeepsExpertWorkspace),
-                                   .encodes = own_options(serving).profiles_encoders});
+  Activations found =
+      activations(serving, stage,
+                  {.tokens = flags.batch_tokens,
+                   .logits = sampler * std::min(flags.sequences, flags.batch_tokens),
+                   .keeps_experts = serving.follows(since::kKeepsExpertWorkspace),
+                   .encodes = own_options(serving).profiles_encoders,
+                   .expert_tokens = serving.follows(since::kWholeExpertSteps) ? flags.batch_tokens : kExpertChunk});
   found.peak = found.peak.at_least(compile_peak(serving, stage));
   if (is_second && serving.is_last(stage))
     found.kept += Estimate::exact(kPenaltyCounts * flags.sequences * serving.architecture().vocabulary);
@@ -106,7 +112,8 @@ Budget budget_of(const Serving& serving, const Stage& stage, const Flags& flags)
   Budget budget{
       .weights = loaded_weights(serving, stage, kLoading),
       .activations = found.total(),
-      .outside_torch = Estimate::of(libraries_of(serving)) + communication(serving) + host_share(serving.device()),
+      .outside_torch = Estimate::of(libraries_of(serving)) +
+                       communication(serving, serving.follows(since::kLargerLibraries)) + host_share(serving.device()),
       .graphs = graph_memory(serving, stage, flags),
   };
   if (flags.is_extensible) {

@@ -63,6 +63,14 @@ void read_summary(std::string_view text, std::optional<double> weights, StartupL
   add_figure(log, figure::kGraphs, kBytes, graphs);
 }
 
+// An extensible pool's "Available" line is only what it reserves before warm-up.
+std::optional<double> pool_of(std::string_view text) {
+  for (const std::string_view phrase : {"Extended KV cache to ", "torch reservation growth); "}) {
+    if (const auto gib = number_after(last_after(text, phrase), " blocks (")) return gib;
+  }
+  return least_after(text, "Available KV cache memory: ");
+}
+
 }  // namespace
 
 Result<StartupLog> read_log(std::string_view text) {
@@ -73,7 +81,7 @@ Result<StartupLog> read_log(std::string_view text) {
   add_figure(log, figure::kWeights, kBytes, weights);
   read_summary(text, weights, log);
 
-  const std::optional<double> pool = least_after(text, "Available KV cache memory: ");
+  const std::optional<double> pool = pool_of(text);
   add_figure(log, figure::kPool, kBytes, pool);
   add_figure(log, figure::kBlockSize, kCount, number_after(text, "attention block size to "));
   add_figure(log, figure::kTokens, kCount, least_after(text, "KV cache size: "));

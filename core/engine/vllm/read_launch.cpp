@@ -32,12 +32,12 @@ bool ignore(const Flag& /*flag*/, std::string_view /*value*/, Launch& /*launch*/
 
 // A JSON object says what its dotted flags would. A log prints every field, so those without a row are passed over.
 bool read_fields(const Flag& flag, std::string_view value, Launch& launch) {
-  for (const auto& [name, text] : fields_of(value)) {
-    const Flag* row = find_flag(kDialect, cat(split(flag.names, ' ').front(), ".", name));
+  for (const Argument& field : fields_of(value)) {
+    const Flag* row = find_flag(kDialect, cat(split(flag.names, ' ').front(), ".", field.name));
     if (row == nullptr) continue;
     if (row->read == nullptr) {
-      launch.settings.set(row->setting, text);
-    } else if (!row->read(*row, text, launch)) {
+      launch.settings.set(row->setting, field.value);
+    } else if (!row->read(*row, field.value, launch)) {
       return false;
     }
   }

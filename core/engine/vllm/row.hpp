@@ -7,6 +7,7 @@ namespace kvcalc::vllm {
 std::vector<const Setting*> settings();
 Result<Resolved> resolve(const Model& model, const Scenario& scenario, Resolved stated);
 Result<Plan> plan(const Footprint& footprint, const Scenario& scenario, Count context, Working* working);
+std::vector<Proposal> propose(const Deployment& deployment, Count context);
 Result<std::string> write_launch(const Footprint& footprint, const Scenario& scenario, Count context);
 Result<StartupLog> read_log(std::string_view text);
 extern const Dialect kDialect;
@@ -25,7 +26,7 @@ inline constexpr Engine kEngine{
     .settings = settings,
     .resolve = resolve,
     .plan = plan,
-    .propose = propose_serving,
+    .propose = propose,
     .dialect = &kDialect,
     .write_launch = write_launch,
     .log_marks = "LLM engine (v|Available KV cache memory|KV cache size: |Model loading took",

@@ -28,7 +28,8 @@ inline constexpr Release kDraftWindowsApart{0, 35};         // they do not set t
 inline constexpr Release kKeepsExpertWorkspace{0, 14};
 inline constexpr Release kLeanSampler{0, 17};  // #33538
 inline constexpr Release kLargerLibraries{0, 18};
-inline constexpr Release kChargesGraphs{0, 20};  // #38284, with a default utilization of 0.92
+inline constexpr Release kWholeExpertSteps{0, 18};  // #34086
+inline constexpr Release kChargesGraphs{0, 20};     // #38284, with a default utilization of 0.92
 inline constexpr Release kVideoSizedSteps{0, 22};
 inline constexpr Release kLargestBatch{0, 28};
 inline constexpr Release kLargerBlackwellGraphs{0, 28};

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/deployment.hpp"
 #include "engine/serving/overhead.hpp"
 #include "engine/vllm/budget.hpp"
 #include "engine/vllm/paging.hpp"
@@ -140,6 +141,15 @@ Result<Plan> plan(const Footprint& footprint, const Scenario& scenario, Count co
     return plan_stage(serving, stage, *flags, steps);
   };
   return plan_fullest_stage(whole, planner, working);
+}
+
+std::vector<Proposal> propose(const Deployment& deployment, Count context) {
+  const auto& own = deployment.scenario.options<OwnOptions>();
+  std::vector<Proposal> proposals = propose_serving(deployment, context);
+  if (own.pool_blocks) propose_default("pool-blocks", "Let vLLM take as many blocks as fit", proposals);
+  if (own.extensible == false) propose_default("extensible-pool", "Let vLLM size its pool after warm-up", proposals);
+  if (!own.chunks_prompts) propose_default("chunked-prefill", "Take in long prompts in chunks", proposals);
+  return proposals;
 }
 
 }  // namespace kvcalc::vllm
