@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "engine/llamacpp/row.hpp"
+#include "engine/mlx/row.hpp"
+#include "engine/ollama/row.hpp"
 #include "engine/sglang/row.hpp"
 #include "engine/trtllm/row.hpp"
 #include "engine/vllm/row.hpp"
@@ -13,10 +15,7 @@ namespace kvcalc {
 namespace {
 
 constexpr std::array kEngines{
-    &vllm::kEngine,
-    &sglang::kEngine,
-    &trtllm::kEngine,
-    &llamacpp::kEngine,
+    &vllm::kEngine, &sglang::kEngine, &trtllm::kEngine, &llamacpp::kEngine, &ollama::kEngine, &mlx::kEngine,
 };
 
 // Copied out of the rows at compile time, so that naming an engine does not link it.

@@ -77,7 +77,8 @@ void CacheRules::add_layer(std::size_t layer, Caches& caches) const {
     const bool is_indexer = part.holds == Holds::kIndexer;
     if (part.is_state() || (is_indexer && !rules_.build.caches_indexers)) continue;
 
-    const Count window = window_of(part, layer);
+    const Count own_window = window_of(part, layer);
+    const Count window = own_window > 0 ? std::max(own_window, options_.least_window) : 0;
     const auto alike = std::ranges::find_if(
         caches.attention, [&](const Cache& cache) { return cache.part == &part && cache.window == window; });
     if (alike != caches.attention.end()) {
@@ -88,7 +89,7 @@ void CacheRules::add_layer(std::size_t layer, Caches& caches) const {
     const Count keys = heads.count * heads.key_width;
     Count values = heads.count * heads.value_width;
     // Without flash attention V is stored transposed, and every layer's row is as wide as the widest.
-    if (values > 0 && !rules_.flash_attention) values = widest_values_;
+    if (values > 0 && !rules_.flash_attention && options_.widens_values) values = widest_values_;
     if (is_indexer && rules_.known.has(kDenseLead)) values = parts.front().value_width.value;
     caches.attention.push_back({&part, keys, values, window, footprint_.key_format, footprint_.value_format});
   }

@@ -126,7 +126,7 @@ std::string guess_about_type(const Footprint& footprint, const Scenario& scenari
   const std::string_view format = footprint.resolved.weight_format;
   if (!model.gguf_architecture.empty() || scenario.weights || format.empty()) return "";
   const std::string type = type_in_name(file);
-  if (type.empty() && scenario.weight_format.empty() && !format_of_checkpoint(model).empty()) {
+  if (type.empty() && scenario.weight_format.empty() && format == format_of_checkpoint(model)) {
     return cat("A GGUF file cannot hold this checkpoint's ", model.weights.format, " weights, so they are sized as ",
                format, ". Give the GGUF file, or choose its type.");
   }

@@ -13,7 +13,7 @@ class Search {
       : server_(std::move(server)),
         cells_(server_.cells_for_users(context)),
         levers_(levers),
-        splits_(server_.shares.size() > 1 && (levers.split || !server_.scenario.unlike_devices.empty())),
+        splits_(server_.shares.size() > 1 && levers.split),
         layers_(count_of(server_.footprint.architecture.layers)),
         has_experts_(server_.footprint.architecture.experts > 0) {}
 
@@ -25,8 +25,7 @@ class Search {
     LlamaCppOptions& options = server_.options;
     restart();
     if (holds()) {
-      return offer(server_.shares.size() > 1 ? "Share the layers out to suit the devices"
-                                             : "Keep every layer on the device");
+      return offer(splits_ ? "Share the layers out to suit the devices" : "Keep every layer on the device");
     }
     if (has_experts_ && levers_.experts && least(layers_, [&](Count moved) { options.cpu_expert_layers = moved; })) {
       return offer(cat("Keep the experts of ", plural(options.cpu_expert_layers, "layer"), " in system memory"));
@@ -85,7 +84,7 @@ class Search {
     if (levers_.experts) settings.set("cpu-moe-layers", unless_none(options.cpu_expert_layers));
     if (levers_.mlps) settings.set("cpu-ffn-layers", unless_none(options.cpu_mlp_layers));
     if (levers_.cache_place) settings.set("kv-offload", options.cache_on_device ? "" : "off");
-    if (!splits_ || !levers_.split) return settings;
+    if (!splits_) return settings;
     std::string shares;
     for (const double share : server_.shares) append_item(shares, decimal(share, 0), ",");
     return settings.set("tensor-split", shares).set("pp-layers", "");

@@ -30,6 +30,8 @@ struct LlamaCppOptions {
   Count ubatch = 512;
   bool flash_attention = true;
   bool full_windows = false;
+  Count least_window;         // cells that a sliding layer keeps for each slot, in an engine that keeps more
+  bool widens_values = true;  // without flash attention
 
   std::optional<Count> gpu_layers;  // unset: all
   Count cpu_expert_layers = 0;

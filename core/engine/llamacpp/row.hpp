@@ -21,6 +21,7 @@ inline constexpr Engine kEngine{
     .cache_formats = "bf16 fp16 fp32 q8_0 q5_1 q5_0 q4_1 q4_0 iq4_nl",
     .small_cache = "q8_0",
     .small_weights = "q8_0 q6_k q5_k_m q4_k_m iq4_xs iq3_m",
+    .weight_ladder = "q8_0 q6_k q5_k_m q4_k_m iq4_xs iq3_m iq2_m iq2_xxs",
     .speed_terms = "local ggml",
     .splits_tensors = false,
     .offloads = true,
