@@ -10,7 +10,6 @@ constexpr Count kMostDevices = 16;  // llama_max_devices()
 
 // Of an MLP's three matrices, the down projection is the largest, since mixes give it more bits.
 constexpr double kLargestMatrixShare = 0.42;
-constexpr double kMlpShare = 0.8;  // of a dense layer
 
 // Layers for multi-token prediction are blocks of a GGUF file like the others, and so count in -ngl and in the split.
 Count draft_blocks(const Model& model) { return model.gguf_architecture.empty() ? 0 : model.architecture.draft_layers; }
@@ -44,7 +43,8 @@ ServedWeights apportion(const Model& model, Bytes total) {
   for (Spread& layer : weights.layers) {
     const auto part = [&](Bytes bytes) { return scaled(total, bytes.real() / own); };
     layer = own > 0 ? Spread{.split = part(layer.total() - layer.experts),
-                             .experts = part(layer.experts)}
+                             .experts = part(layer.experts),
+                             .dense_mlp = part(layer.dense_mlp)}
                     : Spread{.split = total / count_of(weights.layers)};
     left -= layer.total();
   }
@@ -75,7 +75,7 @@ void Blocks::add_layer(std::size_t layer, Holding& holder, Placement& placement)
   const bool has_experts = spread.experts > Bytes();
   const Count index = static_cast<int>(layer);
   const Bytes experts = on_host || index < options_.cpu_expert_layers ? spread.experts : Bytes();
-  const Bytes mlp = !has_experts && (on_host || index < options_.cpu_mlp_layers) ? scaled(spread.split, kMlpShare) : Bytes();
+  const Bytes mlp = !has_experts && (on_host || index < options_.cpu_mlp_layers) ? spread.dense_mlp : Bytes();
   holder.layers += 1;
   holder.weights += spread.total() - experts - mlp;
   placement.host.weights += experts + mlp;
