@@ -93,7 +93,6 @@ bool is_fast_enough(const Workload& workload) {
   return workload.served_rate() < speed::most_requests_per_second(pace, workload.full->admission.served);
 }
 
-// No rate above that of full load lasts: the first burst fills the server, and the queue never empties again.
 void judge_speed(Workload& workload) {
   if (!workload.pace || !workload.serves_any()) return;
   const traffic::FullLoad& full = *workload.full;
@@ -104,10 +103,12 @@ void judge_speed(Workload& workload) {
   at_rate.speed = ranged(workload, load.running, load.next_token_seconds, load.first_token_median);
   const bool lacks_memory = load.needed > Bytes(workload.server.pool_bytes);
   const double surely = workload.full_rate_at(workload.full_speed->next_token.high);
-  at_rate.coping = workload.served_rate() > full.rate ? Coping::kOverloaded
-                   : workload.served_rate() > surely  ? Coping::kNearLimit
-                   : lacks_memory                     ? Coping::kWaitsForMemory
-                                                      : Coping::kKeepsUp;
+  const double rate = workload.served_rate();
+  at_rate.coping = rate > full.rate                            ? Coping::kOverloaded
+                   : lacks_memory && rate > full.recovery_rate ? Coping::kStaysFull
+                   : rate > surely                             ? Coping::kNearLimit
+                   : lacks_memory                              ? Coping::kWaitsForMemory
+                                                               : Coping::kKeepsUp;
   if (!workload.is_overloaded() || (lacks_memory && is_fast_enough(workload))) at_rate.needed = load.needed;
 }
 

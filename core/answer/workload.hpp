@@ -66,6 +66,7 @@ enum class Coping {
   kKeepsUp,
   kNearLimit,  // it would not at the slow end of the speed's range
   kWaitsForMemory,
+  kStaysFull,  // a burst fills its memory, and pre-emptions then keep it below this rate
   kOverloaded,
 };
 
@@ -127,7 +128,7 @@ struct Workload {
 
   [[nodiscard]] bool shares_prefixes() const { return reuse == PrefixReuse::kShared; }
   [[nodiscard]] bool serves_any() const { return full && full->typical > 0; }
-  [[nodiscard]] bool is_overloaded() const { return at_rate && at_rate->coping == Coping::kOverloaded; }
+  [[nodiscard]] bool is_overloaded() const { return at_rate && at_rate->coping >= Coping::kStaysFull; }
   [[nodiscard]] double served_rate() const { return rate * (1 - full->admission.turned_away_share); }
   // The rate at full load, at an end of the speed's range.
   [[nodiscard]] double full_rate_at(double next_token_seconds) const {

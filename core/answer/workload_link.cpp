@@ -46,7 +46,7 @@ struct Figures {
     if (is_there(full)) {
       auto& [turned_away, past_context, served] = full->admission;
       numbers(turned_away, past_context, served.prompt, served.output, served.cached_share);
-      numbers(full->preempted_share, full->rate, full->next_token_seconds);
+      numbers(full->preempted_share, full->rate, full->recovery_rate, full->next_token_seconds);
       full->typical = count(full->typical);
       full->worst = count(full->worst);
       full->at_engine_limit = exchange(full->at_engine_limit ? 1 : 0) != 0;

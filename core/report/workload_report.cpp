@@ -25,6 +25,8 @@ std::string_view coping_words(Coping coping) {
       return "it is near its limit";
     case Coping::kWaitsForMemory:
       return "some requests wait for memory";
+    case Coping::kStaysFull:
+      return "its memory fills, and then it cannot keep up";
     case Coping::kOverloaded:
       return "it cannot keep up";
   }

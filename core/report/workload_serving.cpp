@@ -51,6 +51,8 @@ std::string_view keeps_up_words(Coping coping) {
       return "Probably: it is near its limit";
     case Coping::kWaitsForMemory:
       return "Yes, with waits for memory";
+    case Coping::kStaysFull:
+      return "No: its memory fills, and pre-emptions then slow it down";
     case Coping::kOverloaded:
       break;
   }
@@ -80,10 +82,14 @@ Json rate_block(const Workload& workload) {
   if (at_rate.coping == Coping::kKeepsUp) keeps_up.set("mark", "fits");
   if (workload.is_overloaded()) keeps_up.set("mark", "short");
   add_full_rate(table, workload);
+  if (at_rate.coping == Coping::kStaysFull) {
+    table.pair("Once its memory is full", cat(about(workload.full->recovery_rate), " requests/s"),
+               "a limit on running requests keeps it from filling");
+  }
   add_user_speed(table, at_rate.speed);
   if (!workload.is_overloaded()) {
     table.pair("Time to first token (TTFT)", first_token_text(at_rate.speed),
-               cat("the median, queueing included; ", first_token_range(at_rate.speed)));
+               cat(first_token_range(at_rate.speed), "; the median, with time in the queue"));
     table.pair("TTFT of the slowest 1%", cat("over ", about_seconds(load.first_token_p99)));
   }
   table.pair("Requests running", load.running < 1 ? about(load.running) : cat(scaled(1, load.running)),

@@ -19,6 +19,8 @@ constexpr double kFewestDrawn = 20'000;
 constexpr double kMostDrawn = 400'000;
 constexpr double kMostDealt = 160'000;  // drawn so that one pool's share can be taken from them in turn
 constexpr int kSessionRounds = 6;
+constexpr double kCostlyPreemptions = 0.05;  // for each request
+constexpr double kJustShortOfFull = 0.95;
 
 Count median_index(const std::vector<double>& weights) {
   double left = std::accumulate(weights.begin(), weights.end(), 0.0) / 2;
@@ -90,15 +92,25 @@ FullLoad saturate(const Serving& serving, double history_kept) {
   if (steps.empty()) {  // more fit than were replayed
     full.typical = scaled(serving.pools, std::floor(std::max(serving.likely_held(), 1.0)));
     full.worst = std::min(full.typical, count_of(load.requests) * serving.pools);
-    if (serving.pace != nullptr) full.rate = speed::most_requests_per_second(*serving.pace, full.admission.served);
+    if (serving.pace != nullptr)
+      full.rate = full.recovery_rate = speed::most_requests_per_second(*serving.pace, full.admission.served);
     return full;
   }
   full.at_engine_limit = median_index(steps) == serving.server.max_running;
   full.typical = median_index(steps) * serving.pools;
   full.worst =
       Count(std::ranges::find_if(steps, [](double times) { return times > 0; }) - steps.begin()) * serving.pools;
-  if (serving.pace != nullptr) {
-    full.rate = served.full_output_tokens / (steps_of_all / count) / served.full_seconds * serving.pools.real();
+  if (serving.pace == nullptr) return full;
+  const auto rate_of = [&](const Replay& run) {
+    return run.full_seconds > 0
+               ? run.full_output_tokens / (steps_of_all / count) / run.full_seconds * serving.pools.real()
+               : 0;
+  };
+  full.rate = full.recovery_rate = rate_of(served);
+  if (full.preempted_share > kCostlyPreemptions) {
+    // Pre-empted requests are computed twice, so a server just short of full serves more.
+    eager.max_running = static_cast<std::uint32_t>(std::max(serving.likely_held() * kJustShortOfFull, 1.0));
+    full.rate = std::max(full.rate, rate_of(load.run(eager, step_seconds_of(*serving.pace))));
   }
   return full;
 }
@@ -171,13 +183,15 @@ double Serving::history_kept(double rate) const {
 FullLoad serve_full_load(const Serving& serving) {
   const FullLoad best = saturate(serving, 1);
   if (serving.source.summary.sessions.turns <= 1 || !serving.shares_prefixes || best.rate == 0) return best;
-  const double lost_seconds = 1 / saturate(serving, 0).rate;
+  const FullLoad lost = saturate(serving, 0);
+  const double lost_seconds = 1 / lost.rate;
   const double admitted = 1 - best.admission.turned_away_share;
   const auto kept_at = [&](double rate) { return serving.history_kept(rate / admitted); };
   const double rate = largest_that_holds(
       0, best.rate, [&](double tried) { return tried * std::lerp(lost_seconds, 1 / best.rate, kept_at(tried)) <= 1; });
   FullLoad full = saturate(serving, kept_at(rate));
-  full.rate = std::max(rate, 1 / lost_seconds);
+  full.rate = std::max(rate, lost.rate);
+  full.recovery_rate = std::min(full.recovery_rate, full.rate);
   return full;
 }
 

@@ -52,7 +52,8 @@ struct FullLoad {
   double preempted_share = 0;
 
   // 0 without a pace.
-  double rate = 0;  // requests served a second
+  double rate = 0;           // the most requests that it serves a second
+  double recovery_rate = 0;  // what it serves once its memory is full; above this, it stays full
   double next_token_seconds = 0;
 };
 FullLoad serve_full_load(const Serving& serving);

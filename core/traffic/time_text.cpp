@@ -123,6 +123,9 @@ Result<TimeText> read_time(const Cell& cell) {
                        "That is no full time; a spreadsheet may have dropped its date and hour. Use the original "
                        "file, or format the column as yyyy-mm-dd hh:mm:ss.000.");
   }
+  if (cell.text.contains(':') && read_decimal(cell.text.substr(0, cell.text.find(' ')))) {
+    return refuse_cell(cell, "Its date is a number, as a spreadsheet may save it. Format that column as yyyy-mm-dd.");
+  }
   return refuse_cell(cell, "It has to be a number or a time like 2024-01-31 18:05:00. Correct the row or remove it.");
 }
 

@@ -53,13 +53,49 @@ const summaryOf = (requests) => readTrace(JSON.stringify(requests));
 property("full load is the highest rate and the lowest cost", async (between, ask) => {
   const mix = { prompt: between(100, 3000), output: between(50, 800), turns: between(0, 3) ? 1 : 4, price: 2 };
   const most = (await ask(mix)).data.held.requests_per_second;
-  for (const share of [0.5, 0.98, 1.02, 1.5]) {
+  for (const share of [0.5, 0.8, 1.02, 1.5]) {
     const { at_rate, held, cost } = (await ask({ ...mix, rate: most * share })).data;
     assert.deepEqual([at_rate.keeps_up, held.requests_per_second], [share < 1, most]);
     assert.equal(cost.at(-1).per_request, Math.min(...cost.map(({ per_request }) => per_request)));
     // The replay at that rate is the judge: its queue stays short well below full load, and not well above.
     const queues = at_rate.first_token_p99_seconds > mix.output * held.next_token_seconds;
     if (share === 0.5 || share === 1.5) assert.equal(queues, share > 1);
+  }
+});
+
+property("a rate just short of full load keeps up, or the answer says that memory stops it", async (between, ask) => {
+  const mix = { prompt: between(100, 600), output: between(300, 800) };
+  const most = (await ask(mix)).data.held.requests_per_second;
+  const { data, report } = await ask({ ...mix, rate: most * 0.98 });
+  assert.equal(data.at_rate.keeps_up, !JSON.stringify(report).includes("Once its memory is full"));
+});
+
+property("the speed for each user and the first token lie inside their ranges", async (between, ask) => {
+  const { data, report } = await ask({ prompt: between(100, 3000), output: between(50, 800), rate: 0.5 });
+  const { at_rate: at } = data;
+  assert.ok(at.next_token_low_seconds < at.next_token_seconds && at.next_token_seconds < at.next_token_high_seconds);
+  assert.ok(at.first_token_low_seconds < at.first_token_median_seconds);
+  assert.ok(at.first_token_median_seconds < at.first_token_high_seconds);
+  assert.match(JSON.stringify(report.blocks.find(({ id }) => id === "rate")), /tokens\/s.* to .*TTFT.* to /);
+});
+
+property("moving work to the CPU is never faster or cheaper", async (between) => {
+  const model = ["Qwen/Qwen3-8B", "openai/gpt-oss-20b"][between(0, 1)];
+  const mix = { prompt: between(100, 3000), output: between(50, 800), context: "4k", rate: 0.01, price: 1 };
+  const ask = async (offload) =>
+    (await workload({ models: [model], settings: { engine: "llama.cpp", device: "rtx-4090", ...mix, ...offload } }))
+      .data;
+  const whole = await ask({});
+  for (const offload of [
+    { "gpu-layers": between(0, 23) },
+    { "cpu-moe-layers": between(1, 24) },
+    { "kv-offload": false },
+  ]) {
+    const { held, at_rate, cost } = await ask(offload);
+    const tried = `${model} ${JSON.stringify({ ...mix, ...offload })}`;
+    assert.ok(held.requests_per_second <= whole.held.requests_per_second, tried);
+    assert.ok(at_rate.next_token_seconds >= whole.at_rate.next_token_seconds, tried);
+    assert.ok(cost.at(-1).per_request >= whole.cost.at(-1).per_request, tried);
   }
 });
 

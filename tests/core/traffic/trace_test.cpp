@@ -109,6 +109,7 @@ TEST_CASE("times are read in the forms that leave no doubt") {
   CHECK(with_times("0", "60") == "1+1 2+2");
   CHECK(with_times("23:59:30", "00:00:30") == "1+1 2+2");
   CHECK_THAT(with_times("1/2/2024 23:59", "2/2/2024 00:00"), ContainsSubstring("day or the month"));
+  CHECK_THAT(with_times("45321 23:59:57", "45322 00:00:01"), ContainsSubstring("date is a number"));
   CHECK_THAT(with_times("17:04.0", "17:04.1"), ContainsSubstring("dropped its date"));
   CHECK_THAT(with_times("1.70016E+12", "1.70016E+12"), ContainsSubstring("rounded"));
   CHECK_THAT(with_times("1700000000", "0"), ContainsSubstring("ten years"));
