@@ -48,6 +48,14 @@ test("the bounds are bytes over bandwidth and operations over peak rate", async 
   assert.equal(latency[1].room, 32);
 });
 
+test("GLM-5 on eight B200s serves about what was measured", async () => {
+  // AIConfigurator's silicon_sample.csv: 128 users waited 3.23 s for the first token, and 81.6 ms for each next one.
+  const measured = 128 / (3.2278 + 1024 * 0.081554);
+  const deployment = { engine: "sglang", device: "b200", tp: 8, "weight-dtype": "fp8", "kv-dtype": "fp8" };
+  const settings = { ...deployment, prompt: 8192, output: 1024, "max-requests": 128 };
+  near((await workload({ models: ["zai-org/GLM-5"], settings })).data.held.requests_per_second, measured, 0.2);
+});
+
 test("requests of one length and one step fill the pool exactly", async () => {
   const mix = { prompt: 1023, output: 1, "kv-pool": String(100 * 1024 * TOKEN_BYTES) };
   const { held, levers } = await data(mix);

@@ -1,5 +1,5 @@
 // Workloads: a typed mix, a public trace's summary, or a trace of the caller's own.
-import { ask, callFull } from "./core.js";
+import { ask, askBinding, callFull } from "./core.js";
 import { decoderFor } from "./text.js";
 import type { WorkloadData } from "./traffic-types.js";
 import type { Answer, Question } from "./types.js";
@@ -16,6 +16,8 @@ export interface TraceOptions {
 const PIECE_BYTES = 1 << 20;
 
 let turn: Promise<unknown> = Promise.resolve();
+/** Of the trace that the module holds. */
+let heldSummary: string | undefined;
 
 /** The module holds one trace, so calls that overlap must not feed it at once. */
 function inTurn<T>(job: () => Promise<T>): Promise<T> {
@@ -53,16 +55,18 @@ async function* inUtf8(
 }
 
 async function load(trace: TraceInput, { signal, onProgress }: TraceOptions): Promise<string> {
+  heldSummary = undefined;
   await callFull("openTrace");
   for await (const piece of inUtf8(piecesOf(trace), onProgress)) {
     signal?.throwIfAborted();
     await callFull("feedTrace", piece);
   }
-  return callFull("closeTrace");
+  heldSummary = await callFull<string>("closeTrace");
+  return heldSummary;
 }
 
 const answer = (question: Question): Promise<Answer<WorkloadData>> =>
-  callFull("answerWorkload", JSON.stringify(question));
+  heldSummary === undefined ? ask("workload", question) : askBinding("answerWorkload", question);
 
 /**
  * Reads a trace and returns its summary, a value for the `workload` setting that fits in a link.

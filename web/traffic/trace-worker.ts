@@ -2,21 +2,18 @@
 import { binary } from "#binaries";
 import address from "#worker/web/traffic/worker.ts";
 import { Refusal } from "../../wasm/src/refusal.js";
-import type { Answer, Question } from "../../wasm/src/types.js";
+import { latestOnly } from "./latest-only.js";
 import type { Job, Reply } from "./worker.js";
 
 export class TraceWorker {
-  /** Without one, it answers for presets, mixes and summaries. */
-  readonly file?: File;
+  readonly file: File;
   /** Set once the file has been read. */
   summary = "";
 
   #worker = new Worker(new URL(address, import.meta.url));
   #abandon: (reason: Refusal) => void = () => {};
-  #running: Promise<unknown> = Promise.resolve();
-  #waiting?: { question: Question; answer: Promise<Answer> };
 
-  constructor(file?: File) {
+  constructor(file: File) {
     this.file = file;
   }
 
@@ -24,18 +21,7 @@ export class TraceWorker {
     this.summary = await this.#run({ binary: await binary("full"), file: this.file }, onProgress);
   }
 
-  /** Of the questions that come while one is being answered, only the last is asked. */
-  answer(question: Question): Promise<Answer> {
-    const askLast = (): Promise<Answer> => {
-      const last = this.#waiting?.question ?? question;
-      this.#waiting = undefined;
-      return this.#run({ question: last });
-    };
-    const answer = this.#waiting?.answer ?? this.#running.then(askLast);
-    this.#waiting = { question, answer };
-    this.#running = answer.catch(() => {});
-    return answer;
-  }
+  readonly answer = latestOnly((question) => this.#run({ question }));
 
   /** Stops at once, and frees the trace's memory. */
   close(): void {
@@ -49,7 +35,7 @@ export class TraceWorker {
       this.#worker.onerror = () =>
         reject(new Refusal("The browser could not start the trace's worker.", "unavailable"));
       this.#worker.onmessage = ({ data }: MessageEvent<Reply>) => {
-        if ("bytesRead" in data) onProgress?.(data.bytesRead / (this.file?.size ?? 1));
+        if ("bytesRead" in data) onProgress?.(data.bytesRead / this.file.size);
         else if ("result" in data) resolve(data.result as T);
         else reject(new Refusal(data.refusal.message, data.refusal.code, data.refusal.subject));
       };

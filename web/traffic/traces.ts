@@ -1,9 +1,13 @@
 // The trace that is open, and the one being read. They outlast the view, which is redrawn from them.
+import { workload } from "../../wasm/src/traffic.js";
 import type { Answer, Question } from "../../wasm/src/types.js";
 import { asRefusal, type Store } from "../state/store.js";
+import { latestOnly } from "./latest-only.js";
 import { TraceWorker } from "./trace-worker.js";
 
 export const NO_MIX = { prompt: "", output: "", "shared-prefix": "", turns: "", "turn-gap": "" };
+
+const answerWithoutTrace = latestOnly(workload);
 
 class Traces {
   open?: TraceWorker;
@@ -13,25 +17,9 @@ class Traces {
   /** Why the last file could not be read. */
   problem = "";
 
-  #plain?: Promise<TraceWorker>;
-
-  /** Even a preset's replay takes longer than a frame. */
-  #plainWorker(): Promise<TraceWorker> {
-    if (!this.#plain) {
-      const worker = new TraceWorker();
-      this.#plain = worker.start().then(() => worker);
-      this.#plain.catch(() => {
-        worker.close();
-        this.#plain = undefined;
-      });
-    }
-    return this.#plain;
-  }
-
-  answer = async (question: Question): Promise<Answer> => {
+  answer = (question: Question): Promise<Answer> => {
     const { open } = this;
-    if (!open || open.summary !== question.settings?.workload) return (await this.#plainWorker()).answer(question);
-    return open.answer(question);
+    return open && open.summary === question.settings?.workload ? open.answer(question) : answerWithoutTrace(question);
   };
 
   /** The workload stays as it is until the whole file has been read. */

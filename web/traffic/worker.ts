@@ -3,7 +3,7 @@ import { Refusal, type RefusalCode } from "../../wasm/src/refusal.js";
 import { readTrace, workload } from "../../wasm/src/traffic.js";
 import type { Question } from "../../wasm/src/types.js";
 
-export type Job = { binary: BufferSource; file?: File } | { question: Question };
+export type Job = { binary: BufferSource; file: File } | { question: Question };
 
 export type Reply =
   { bytesRead: number } | { result: unknown } | { refusal: { message: string; code?: RefusalCode; subject?: string } };
@@ -14,7 +14,7 @@ addEventListener("message", async ({ data: job }: MessageEvent<Job>) => {
   try {
     const onProgress = (bytesRead: number): void => reply({ bytesRead });
     reply({
-      result: await ("question" in job ? workload(job.question) : job.file ? readTrace(job.file, { onProgress }) : ""),
+      result: await ("question" in job ? workload(job.question) : readTrace(job.file, { onProgress })),
     });
   } catch (error) {
     const refusal = error instanceof Refusal ? error : new Refusal(`The browser could not read the file (${error}).`);

@@ -20,7 +20,7 @@ function Progress({ store }: { store: Store }): JSX.Element | null {
     return (
       <div class="reading">
         <label>
-          {share < 1 ? `Reading ${reading.file?.name}` : "Working out its prefix hit rates"}
+          {share < 1 ? `Reading ${reading.file.name}` : "Working out its prefix hit rates"}
           <progress value={share < 1 ? share : undefined} />
         </label>
         <button type="button" class="button" onClick={cancel}>
@@ -71,7 +71,7 @@ export function WorkloadInputs({ store }: { store: Store }): JSX.Element {
             value={mixed ? MIX : workload || presets[0]?.id}
             onInput={(event) => choose(event.currentTarget.value)}
           >
-            {open && <option value={open.summary}>{open.file?.name}</option>}
+            {open && <option value={open.summary}>{open.file.name}</option>}
             {fromLink && <option value={linked}>The link's trace summary</option>}
             {presets.map((preset) => (
               <option key={preset.id} value={preset.id}>
