@@ -10,19 +10,18 @@ namespace {
 Json lengths_block(const Workload& workload) {
   const Scenario& scenario = workload.deployment.scenario;
   Table table("latency", "One request alone, by the length of its prompt");
-  table.column("Tokens", false).column("KV cache");
-  if (workload.pace) table.column("Time to first token").column("Speed");
-  table.column("Cache transfer", true, "at least");
+  table.column("Prompt", false).column("KV cache");
+  if (workload.pace) table.column("TTFT").column("Tokens/s");
   for (const LengthCosts& costs : workload.lengths) {
     table.row().cell(format_tokens(costs.tokens));
-    table.cell(format_size(costs.cache, scenario.view.units));
+    table.cell(format_size(costs.cache, scenario.view.units))
+        .set("detail", cat(about_seconds(costs.transfer_seconds), " to send"));
     if (costs.speed) {
       table.cell(first_token_text(*costs.speed)).set("detail", first_token_range(*costs.speed));
-      table.cell(tokens_per_second_text(*costs.speed)).set("detail", tokens_per_second_range(*costs.speed));
+      table.cell(about(1 / costs.speed->next_token.value)).set("detail", tokens_per_second_range(*costs.speed));
     }
-    table.cell(about_seconds(costs.transfer_seconds));
   }
-  return std::move(table).finish(cat("Cache transfer is the time to send its KV cache to another machine, at ",
+  return std::move(table).finish(cat("Sending the KV cache to another machine takes at least the time shown, at ",
                                      format_size(scenario.traffic.network_link, scenario.view.units), " a second."));
 }
 

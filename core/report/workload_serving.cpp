@@ -106,8 +106,9 @@ Json full_load_block(const Workload& workload) {
   Table table("rate", "Under full load");
   add_full_rate(table, workload);
   add_user_speed(table, *workload.full_speed);
-  return std::move(table).finish(cat(speed_basis(*workload.pace, *workload.full_speed),
-                                     " Set a rate to see the time to first token and the KV cache that it needs."));
+  return std::move(table).finish(
+      cat(speed_basis(*workload.pace, *workload.full_speed),
+          " Set a rate to see the time to first token (TTFT) and the KV cache that it needs."));
 }
 
 // What the estimate of speed lacks, and a way to supply it.

@@ -10,20 +10,26 @@ import { WorkloadInputs } from "../traffic/workload-inputs.js";
 import type { View } from "./view.js";
 
 const PREFIX_CACHE = ["cpu-cache", "ssd-cache", "prefix-caching", "cache-tokens", "cpu-link", "ssd-link"];
-const SPEED = ["context", "efficiency", "network-link", "bandwidth", "tflops"];
+const LIMITS = ["context", "network-link"];
 
-function Inputs({ store }: { store: Store }): JSX.Element {
+function FirstInputs({ store }: { store: Store }): JSX.Element {
   return (
     <>
+      <WorkloadInputs store={store} />
       <Row>
         <Field store={store} name="rate" placeholder={store.settings.prompt ? "none" : undefined} />
         <Field store={store} name="price" placeholder={store.settings.prices ? undefined : "none"} />
       </Row>
-      <div>
-        <SettingsFold store={store} title="Prefix cache and offload" names={PREFIX_CACHE} />
-        <SettingsFold store={store} title="Longest request and speed" names={SPEED} />
-      </div>
     </>
+  );
+}
+
+function Inputs({ store }: { store: Store }): JSX.Element {
+  return (
+    <div>
+      <SettingsFold store={store} title="Prefix cache and offload" names={PREFIX_CACHE} />
+      <SettingsFold store={store} title="Longest request and network" names={LIMITS} />
+    </div>
   );
 }
 
@@ -35,5 +41,5 @@ export const view: View = {
   },
   Chart,
   Inputs,
-  FirstInputs: WorkloadInputs,
+  FirstInputs,
 };
