@@ -18,7 +18,7 @@ Json lengths_block(const Workload& workload) {
         .set("detail", cat(about_seconds(costs.transfer_seconds), " to send"));
     if (costs.speed) {
       table.cell(first_token_text(*costs.speed)).set("detail", first_token_range(*costs.speed));
-      table.cell(about(1 / costs.speed->next_token.value)).set("detail", tokens_per_second_range(*costs.speed));
+      table.cell(about(costs.speed->user_tokens_per_second())).set("detail", tokens_per_second_range(*costs.speed));
     }
   }
   return std::move(table).finish(cat("Sending the KV cache to another machine takes at least the time shown, at ",
