@@ -14,7 +14,8 @@ constexpr std::string_view kPresetTable =
 
 constexpr Count kUsualPrompt = 1024;
 constexpr Count kUsualOutput = 256;
-constexpr Count kOutputsInContext = 4;  // an output that is not given takes at most a quarter
+constexpr Count kOutputOfFullContext = 1024;  // where the prompt is not given either
+constexpr Count kOutputsInContext = 4;        // an output that is not given takes at most a quarter
 
 Result<Lengths> lengths_or(std::string_view setting, std::string_view typed, Count otherwise) {
   return read_lengths(setting, typed.empty() ? digits(std::clamp<Count>(otherwise, 1, kMaxRequestTokens)) : typed);
@@ -32,8 +33,9 @@ Result<Source> typed_mix(const TrafficOptions& options, Count context) {
   const Count turn = shared + ((context - shared) / options.turns);
   Lengths prompts = KVCALC_TRY(lengths_or("prompt", options.prompt, shared + kUsualPrompt));
   const Count left = options.prompt.empty() ? (turn - shared) / kOutputsInContext : turn - prompts.longest;
+  const Count most = options.prompt.empty() ? kOutputOfFullContext : kUsualOutput;
   const Lengths outputs =
-      KVCALC_TRY(lengths_or("output", options.output, left > 0 ? std::min(left, kUsualOutput) : kUsualOutput));
+      KVCALC_TRY(lengths_or("output", options.output, left > 0 ? std::min(left, most) : kUsualOutput));
   if (options.prompt.empty() && turn > shared + outputs.longest) {
     prompts = KVCALC_TRY(lengths_or("prompt", "", turn - outputs.longest));
   }

@@ -18,7 +18,7 @@ TEST_CASE("a length that is not given comes from the context") {
     const Demand demand = *read_demand(options, context);
     return cat(rounded(demand.mean_prompt), "+", rounded(demand.mean_output), " to ", demand.longest);
   };
-  CHECK(lengths({}, 8192) == "7,936+256 to 8,192");
+  CHECK(lengths({}, 8192) == "7,168+1,024 to 8,192");
   CHECK(lengths({}, 512) == "384+128 to 512");
   CHECK(lengths({.prompt = "1000"}, 8192) == "1,000+256 to 1,256");
   CHECK(lengths({.prompt = "8000"}, 8192) == "8,000+192 to 8,192");
