@@ -12,6 +12,20 @@ std::string_view without_owner(std::string_view id) { return id.substr(id.find('
 
 }  // namespace
 
+const std::vector<Preset>& presets() {
+  static const std::vector<Preset> all = [] {
+    std::vector<Preset> listed;
+    for (std::string_view line : split(trim(kPresets), '\n')) {
+      const std::string_view id = take_until(line, ' ');
+      const Json document = Json::parse(line).value_or(Json());
+      const auto text = [&](std::string_view key) { return std::string(document[key].text()); };
+      listed.push_back({id, text("kvcalc_released"), text("kvcalc_quantised_from"), text("kvcalc_draft_for")});
+    }
+    return listed;
+  }();
+  return all;
+}
+
 std::vector<std::string_view> preset_ids() {
   std::vector<std::string_view> ids = split(trim(kPresets), '\n');
   for (std::string_view& line : ids) line = line.substr(0, line.find(' '));

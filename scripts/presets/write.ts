@@ -1,20 +1,16 @@
 // Writes core/data/presets.txt from list.tsv and a folder of published configs, named OWNER--NAME.json (and
-// OWNER--NAME.hf_quant_config.json). A preset whose config is not in the folder keeps the line that it has.
-// Usage, after a build: tsx scripts/presets/write.ts FOLDER
+// OWNER--NAME.hf_quant_config.json). A preset whose config is not in the folder keeps the shape that it has.
+// Usage, after a build: tsx scripts/presets/write.ts [FOLDER]
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Config } from "../../wasm/src/index.js";
 import { library } from "../library.js";
-import { openModule } from "../wasm-module.js";
 
 const OUTPUT = "core/data/presets.txt";
-/** The documents that only the full module can read. They leave a bare id in OUTPUT, which keeps the order. */
-const MORE = "core/data/more_presets.txt";
 /** Only ever grows; a test looks each one up. */
 const PUBLISHED_IDS = "tests/data/preset-ids.txt";
 
 const isObject = (value: unknown): value is Config => typeof value === "object" && !!value && !Array.isArray(value);
-const idOf = (line: string): string => line.replace(/ .*/, "");
 const lines = (path: string): string[] => readFileSync(path, "utf8").trimEnd().split("\n");
 
 /** A JSON merge patch: null removes a key. */
@@ -84,29 +80,50 @@ async function keepFacts(name: string, config: Config): Promise<void> {
   await prune(config, true);
 }
 
-const [folder] = process.argv.slice(2);
-if (!folder) throw new Error("Name the folder of configs.");
-const existing = new Map([...lines(OUTPUT), ...lines(MORE)].map((line) => [idOf(line), line]));
-const written: string[] = [];
-for (const row of lines("scripts/presets/list.tsv").slice(1)) {
-  const [id = "", card, _source, like, changes] = row.split("\t");
-  const stem = join(folder, (like || id).replace("/", "--"));
-  let line = existing.get(id);
-  if (existsSync(`${stem}.json`)) {
-    const config = await library.readConfig(
-      JSON.stringify(patched(await published(stem), JSON.parse(changes || "{}"))),
-    );
-    await keepFacts(id, config);
-    line = `${id} ${JSON.stringify({ ...config, kvcalc_card: card ? card.split(",").map(Number) : undefined })}`;
-  }
-  if (!line) throw new Error(`${stem}.json is missing, and ${id} has no line yet.`);
-  written.push(line);
-  existing.delete(id);
+type Row = Record<string, string | undefined> & { id: string; released: string };
+
+function rowsOf(path: string): Row[] {
+  const [columns = [], ...rows] = lines(path).map((line) => line.split("\t"));
+  return rows.map((cells) => Object.fromEntries(columns.map((name, at) => [name, cells[at] || undefined])) as Row);
 }
-if (existing.size) throw new Error(`Links hold preset ids, so none may be removed: ${[...existing.keys()].join(", ")}`);
-const lean = await openModule("lean");
-const isLean = (line: string): boolean =>
-  !lean({ ask: "grid_preview", models: [{ config: JSON.parse(line.slice(line.indexOf(" "))) }] }).error;
-writeFileSync(OUTPUT, `${written.map((line) => (isLean(line) ? line : idOf(line))).join("\n")}\n`);
-writeFileSync(MORE, `${written.filter((line) => !isLean(line)).join("\n")}\n`);
-writeFileSync(PUBLISHED_IDS, `${[...new Set([...lines(PUBLISHED_IDS), ...written.map(idOf)])].join("\n")}\n`);
+
+const [folder = ""] = process.argv.slice(2);
+const shapes = new Map<string, Config>(
+  lines(OUTPUT).map((line) => [line.slice(0, line.indexOf(" ")), JSON.parse(line.slice(line.indexOf(" ")))]),
+);
+
+/** From the folder; or as it was last written; or, for a new preset, from the one that it is like. */
+async function shapeOf({ id, like, changes }: Row): Promise<Config> {
+  const stem = join(folder, (like ?? id).replace("/", "--"));
+  const isInFolder = folder !== "" && existsSync(`${stem}.json`);
+  const written = shapes.get(id);
+  if (written && !isInFolder) return written;
+  const base = isInFolder ? await published(stem) : shapes.get(like ?? id);
+  if (!base) throw new Error(`${stem}.json is missing, and ${like ?? id} is no preset yet.`);
+  const config = await library.readConfig(JSON.stringify(patched(base, JSON.parse(changes ?? "{}"))));
+  await keepFacts(id, config);
+  return config;
+}
+
+async function lineOf(row: Row): Promise<string> {
+  const shape = await shapeOf(row);
+  shapes.set(row.id, shape);
+  const facts = {
+    kvcalc_card: row.card?.split(",").map(Number),
+    kvcalc_released: row.released,
+    kvcalc_quantised_from: row.quantised_from,
+    kvcalc_draft_for: row.draft_for,
+  };
+  const keys = Object.entries(shape).filter(([key]) => !(key in facts));
+  return `${row.id} ${JSON.stringify({ ...Object.fromEntries(keys), ...facts })}`;
+}
+
+const rows = rowsOf("scripts/presets/list.tsv");
+const ids = rows.map(({ id }) => id);
+const removed = lines(PUBLISHED_IDS).filter((id) => !ids.includes(id));
+if (removed.length) throw new Error(`Links hold preset ids, so none may be removed: ${removed.join(", ")}`);
+const written: { released: string; line: string }[] = [];
+for (const row of rows) written.push({ released: row.released, line: await lineOf(row) });
+written.sort((first, second) => second.released.localeCompare(first.released));
+writeFileSync(OUTPUT, `${written.map(({ line }) => line).join("\n")}\n`);
+writeFileSync(PUBLISHED_IDS, `${[...new Set([...lines(PUBLISHED_IDS), ...ids])].join("\n")}\n`);
