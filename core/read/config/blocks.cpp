@@ -81,7 +81,7 @@ class Unfolder {
 
   void add_item(const Statement& statement, const Place& place) {
     BlockItem item{joined(place.prefix, name_of(statement)), place.role, {}, place.copies};
-    for (const Argument& size : arguments_in(statement.inside)) {
+    for (const RuleArgument& size : arguments_in(statement.inside)) {
       item.sizes.push_back({size.name, scope_.evaluate(size.expression)});
     }
     item.biased = !statement.expression.empty() && scope_.holds(statement.expression);

@@ -31,7 +31,7 @@ constexpr auto kShorthands = std::to_array<Shorthand>({
 });
 
 void add_shorthand(std::string_view call, std::string_view arguments, RowItems& items) {
-  for (const Argument& argument : arguments_in(arguments)) {
+  for (const RuleArgument& argument : arguments_in(arguments)) {
     const auto known = std::ranges::find_if(kShorthands, [&](const Shorthand& shorthand) {
       return shorthand.call == call && shorthand.argument == argument.name;
     });

@@ -65,14 +65,14 @@ std::string_view take_enclosed(std::string_view& text) {
   return inside;
 }
 
-std::vector<Argument> arguments_in(std::string_view list) {
-  std::vector<Argument> arguments;
+std::vector<RuleArgument> arguments_in(std::string_view list) {
+  std::vector<RuleArgument> arguments;
   while (!list.empty()) {
     const std::string_view whole = trim(take_before(list, ","));
     std::string_view rest = whole;
     const std::string_view name = take_name(rest);
     const bool named = rest.starts_with('=') && !rest.starts_with("==");
-    arguments.push_back(named ? Argument{name, rest.substr(1)} : Argument{{}, whole});
+    arguments.push_back(named ? RuleArgument{name, rest.substr(1)} : RuleArgument{{}, whole});
   }
   return arguments;
 }

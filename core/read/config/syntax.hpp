@@ -14,12 +14,12 @@ std::string_view take_name(std::string_view& text);      // empty if no name sta
 std::string_view take_item(std::string_view& text);      // up to a space or a line end outside brackets and quotes
 std::string_view take_enclosed(std::string_view& text);  // the inside of a bracket; nothing is taken if it stays open
 
-struct Argument {
+struct RuleArgument {
   std::string_view name;  // empty unless it is written name=expression
   std::string_view expression;
 };
 
-std::vector<Argument> arguments_in(std::string_view list);
+std::vector<RuleArgument> arguments_in(std::string_view list);
 
 // One item of a block.
 struct Statement {

@@ -101,9 +101,9 @@ class Walk {
   }
 
   void sizes(const Statement& statement, std::string_view item) {
-    const std::vector<Argument> arguments = arguments_in(statement.inside);
-    for (const Argument& argument : arguments) expression(argument.expression);
-    const auto count = [&](std::string_view name) { return std::ranges::count(arguments, name, &Argument::name); };
+    const std::vector<RuleArgument> arguments = arguments_in(statement.inside);
+    for (const RuleArgument& argument : arguments) expression(argument.expression);
+    const auto count = [&](std::string_view name) { return std::ranges::count(arguments, name, &RuleArgument::name); };
     if (!in_cache_) {
       if (arguments.empty() || arguments.size() > 2 || count("") != std::ssize(arguments)) {
         fault(cat(item, " is a tensor, and takes one or two sizes without names"));
@@ -112,7 +112,7 @@ class Walk {
     }
     const auto part = std::ranges::find(kPartSignatures, statement.name, &PartSignature::name);
     if (part == kPartSignatures.end()) return fault(cat(item, " is not a part of a cache"));
-    const auto is_known = [&](const Argument& argument) {
+    const auto is_known = [&](const RuleArgument& argument) {
       const std::string_view name = argument.name;
       return !name.empty() && count(name) == 1 && (has_word(part->needed, name) || has_word(part->optional, name));
     };
