@@ -17,7 +17,7 @@ constexpr double kPercent = 100;
 // The least room, in pixels, that hosts give a plot with labels.
 constexpr double kLeastHeight = 280;
 constexpr double kLeastWidth = 580;
-constexpr double kHeightForEachLabel = 19;
+constexpr double kHeightForEachLabel = 22;
 
 double height_for(std::size_t labels) {
   return std::max(kLeastHeight, static_cast<double>(labels) * kHeightForEachLabel);

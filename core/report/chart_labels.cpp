@@ -8,7 +8,10 @@
 namespace kvcalc {
 namespace {
 
-constexpr double kLetterWidth = 6.9;
+// Pixels at a size of 12, rounded up from DejaVu Sans, the widest of the usual system fonts.
+constexpr double kNarrowLetter = 4.5;
+constexpr double kLetter = 7.8;
+constexpr double kWideLetter = 12;
 constexpr double kDotRadius = 5;
 constexpr double kLabelGap = 8;  // from the middle of its dot
 constexpr int kMostLinesAway = 8;
@@ -47,8 +50,15 @@ std::vector<LabelPlace> places_to_try() {
 double label_width(std::string_view text) {
   constexpr int kTopBits = 0xC0;
   constexpr int kContinuation = 0x80;
-  const auto letters = std::ranges::count_if(text, [](char byte) { return (byte & kTopBits) != kContinuation; });
-  return static_cast<double>(letters) * kLetterWidth;
+  double width = 0;
+  for (const char byte : text) {
+    if ((byte & kTopBits) == kContinuation) continue;
+    const bool is_narrow = std::string_view("fijlrtI-.,_/ ").contains(byte);
+    width += is_narrow                                                  ? kNarrowLetter
+             : byte >= '0' && byte <= 'z' && byte != 'm' && byte != 'M' ? kLetter
+                                                                        : kWideLetter;
+  }
+  return width;
 }
 
 std::vector<double> stack_labels(const std::vector<double>& wanted, double top) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <utility>
 
 #include "report/blocks.hpp"
@@ -12,6 +13,8 @@ namespace {
 using Shows = Axis::Shows;
 
 constexpr double kMostSteps = 5;
+constexpr std::size_t kFewestTicks = 3;
+constexpr double kHeadroom = 1.3;
 constexpr double kRoundingSlack = 1e-9;
 
 }  // namespace
@@ -33,6 +36,12 @@ void Scale::settle() {
     settle_logarithmic(binary ? 2 : 10);
   } else {
     settle_linear(binary);
+  }
+  top_ = ticks_.back();
+  // A last step of a logarithmic axis that the data barely enter would be mostly empty.
+  if (axis_.logarithmic && ticks_.size() > kFewestTicks && high_ * kHeadroom * kHeadroom < top_) {
+    ticks_.pop_back();
+    top_ = high_ * kHeadroom;
   }
 }
 

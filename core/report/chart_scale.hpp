@@ -24,7 +24,7 @@ class Scale {
   void include(double value);
   void settle();  // chooses round ticks that span the data
 
-  [[nodiscard]] double top() const { return ticks_.back(); }
+  [[nodiscard]] double top() const { return top_; }
   [[nodiscard]] double at(double value) const;  // in percent
   [[nodiscard]] std::string text(double value) const;
   [[nodiscard]] Json to_json() const;
@@ -40,6 +40,7 @@ class Scale {
   Units units_;
   double low_ = kLargest;
   double high_ = 0;
+  double top_ = 1;
   std::vector<double> ticks_;
 };
 

@@ -19,9 +19,9 @@ namespace {
 using Points = std::vector<Chart::Point>;
 using Shows = Axis::Shows;
 
-constexpr std::string_view kGrowthTitle = "One request's cache, by its length";
+constexpr std::string_view kGrowthTitle = "One request's KV cache, by its length";
 constexpr std::string_view kFormula = "Dashed: what 2 × layers × KV heads × head size would give.";
-constexpr std::size_t kLongestLabel = 26;
+constexpr std::size_t kLongestLabel = 23;
 constexpr int kTones = 8;
 constexpr int kPoints = 48;
 
@@ -32,13 +32,24 @@ std::string_view design_name(const Inspected& item) {
   return kNames[static_cast<std::size_t>(item.design)];
 }
 
-// A long name loses its middle, since its end often tells it from its kin.
+// A long name loses its last words, or else its middle, where those tell it from its kin.
 std::string label_of(const Inspected& item, std::span<const Inspected> items) {
-  constexpr std::size_t kKeptAtEnd = 6;
+  constexpr std::size_t kKeptAtEnd = 8;
   const std::string_view name = short_name(item, items);
   const bool is_ascii = std::ranges::all_of(name, [](char byte) { return byte >= ' ' && byte <= '~'; });
   if (name.size() <= kLongestLabel || !is_ascii) return std::string(name);
+  const std::string_view start = name.substr(0, name.find_last_of("- ", kLongestLabel));
+  const auto starts_so = [&](const Inspected& other) { return short_name(other, items).starts_with(start); };
+  if (start.size() <= kLongestLabel && std::ranges::count_if(items, starts_so) == 1) return std::string(start);
   return cat(name.substr(0, kLongestLabel - kKeptAtEnd - 1), "…", name.substr(name.size() - kKeptAtEnd));
+}
+
+void add_key(Chart& chart, std::span<const Inspected> items) {
+  for (const CacheDesign design :
+       {CacheDesign::kFull, CacheDesign::kWindows, CacheDesign::kLatent, CacheDesign::kRecurrent}) {
+    const auto item = std::ranges::find(items, design, &Inspected::design);
+    if (item != items.end()) chart.key(design_name(*item), tone_of(*item));
+  }
 }
 
 Points cache_points(const Inspected& item, const std::vector<Count>& lengths) {
@@ -149,7 +160,6 @@ Json growth_chart(std::span<const Inspected> items, Count context) {
     chart.line(item.model().name, tone_of(item), real);
     chart.label(label_of(item, items));
     if (fades) chart.fade_past(native.real());
-    chart.key(design_name(item), tone_of(item));
     any_faint |= fades;
     if (!scenario.options<CompareOptions>().formula.value_or(false)) continue;
     const Points formula = formula_points(item, real);
@@ -158,6 +168,7 @@ Json growth_chart(std::span<const Inspected> items, Count context) {
     chart.label(cat(label_of(item, items), ", formula"));
     any_formula = true;
   }
+  add_key(chart, items);
   if (any_faint) append_item(footnote, "A line is faint past its model's native context.", " ");
   if (any_formula) append_item(footnote, kFormula, " ");
   return std::move(chart).finish(footnote);
@@ -165,8 +176,8 @@ Json growth_chart(std::span<const Inspected> items, Count context) {
 
 Json timeline_chart(std::span<const Inspected> items) {
   const Units units = items.front().scenario.view.units;
-  Chart chart("timeline", "KV cache for each further token, by release date", {"Released", Shows::kYears},
-              {"Cache for a token (log scale)", Shows::kBytes, true}, units);
+  Chart chart("timeline", "KV cache per token, by release date", {"Released", Shows::kYears},
+              {"KV cache per token (log scale)", Shows::kBytes, true}, units);
   int drawn = 0;
   std::string undated;
   std::string flat;
@@ -179,10 +190,10 @@ Json timeline_chart(std::span<const Inspected> items) {
     }
     chart.dot(label_of(*item, items), tone_of(*item), {*year, token.real()},
               cat(format_size(token, units), ", released ", item->model().released));
-    chart.key(design_name(*item), tone_of(*item));
     ++drawn;
   }
   if (drawn < 2) return {};
+  add_key(chart, items);
   return std::move(chart).finish(
       cat("The scale is logarithmic. Windows and recurrent state, which stop growing, are not counted.",
           flat.empty() ? "" : cat(" Not drawn, as nothing else is cached: ", flat, "."),

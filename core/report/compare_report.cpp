@@ -33,8 +33,8 @@ void add_headings(Table& table, std::optional<ModelOrder> order, Count context) 
     table.column(label, numeric, detail).sorts(Settings().set("sort", setting_for(next)), is_current ? direction : "");
   };
   add(By::kName, "Model", false);
-  add(By::kToken, "Cache", true, "a token");
-  add(By::kRequest, "Cache", true, cat("at ", format_tokens(context)));
+  add(By::kToken, "KV cache", true, "a token");
+  add(By::kRequest, "KV cache", true, cat("at ", format_tokens(context)));
   add(By::kWeights, "Weights", true);
   add(By::kLayers, "Layers", false);
   add(By::kContext, "Context", true);
@@ -66,7 +66,8 @@ Json rows_table(std::span<const Inspected> items, Count context, bool names_what
     table.cell(model.context.value > 0 ? format_tokens(model.context.value) : "not stated");
     table.cell(model.released.empty() ? "unknown" : model.released);
   }
-  std::string footnote = any_fixed ? "After + is what a request's windows and recurrent state add, at most." : "";
+  std::string footnote =
+      any_fixed ? "The + figure is the most that sliding windows and recurrent state add to a request." : "";
   if (any_past) append_item(footnote, "* Past the model's native context.", " ");
   return std::move(table).finish(footnote);
 }

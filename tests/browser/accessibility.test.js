@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { newPage, openSite, shows, site, violations } from "./harness.js";
+import { newPage, openDrawer, openSite, shows, site, violations } from "./harness.js";
 
 const SCENARIO = "#v=1&model=Qwen/Qwen3-32B&model=google/gemma-3-27b-it&device=h100-sxm&users=4";
 const SCREENS = [
@@ -15,6 +15,7 @@ for (const screen of SCREENS) {
     test(`the ${view} view, all unfolded, has no axe violations and fits (${where})`, async (t) => {
       const page = await openSite(t, `${SCENARIO}&view=${view}`, screen);
       await page.locator(".report").waitFor();
+      await openDrawer(page);
       for (const summary of await page.locator("summary").all()) await summary.click();
       assert.deepEqual(await violations(page), []);
       assert.ok((await overflow(page)) <= 0);
@@ -23,10 +24,10 @@ for (const screen of SCREENS) {
 
   test(`an error, the Embed dialog, an embed and the guide have no axe violations (${where})`, async (t) => {
     const page = await openSite(t, SCENARIO, screen);
-    await page.getByLabel("Users").fill("many");
+    await page.locator("[name=users]").fill("many");
     await shows(page, "stale");
     assert.deepEqual(await violations(page), []);
-    await page.getByLabel("Users").fill("");
+    await page.locator("[name=users]").fill("");
     await page.getByRole("button", { name: "Embed" }).click();
     await page.getByRole("button", { name: "Copy the snippet" }).waitFor();
     assert.deepEqual(await violations(page), []);
@@ -44,6 +45,6 @@ test("in print the answer stands alone, dark on light", async (t) => {
   const page = await openSite(t, `${SCENARIO}&theme=dark`);
   await page.emulateMedia({ media: "print" });
   assert.ok(await page.locator(".table-grid").isVisible());
-  assert.equal(await page.getByLabel("Users").isVisible(), false);
+  assert.equal(await page.locator("[name=users]").isVisible(), false);
   assert.equal(await page.evaluate(() => getComputedStyle(document.documentElement).colorScheme), "light");
 });

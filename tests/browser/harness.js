@@ -39,6 +39,12 @@ export async function openSite(context, fragment = "", options = {}) {
   return page;
 }
 
+/** On a phone, the settings past the first few. */
+export async function openDrawer(page) {
+  const handle = page.getByRole("button", { name: "More settings" });
+  if (await handle.isVisible()) await handle.click();
+}
+
 export const shows = (scope, text) => scope.getByText(text).first().waitFor();
 
 export async function downloaded(page, button) {

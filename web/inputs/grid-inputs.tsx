@@ -87,14 +87,17 @@ function Variants({ store }: { store: Store }): JSX.Element {
   );
 }
 
-export function GridInputs({ store }: { store: Store }): JSX.Element {
+export const GridColumns = ({ store }: { store: Store }): JSX.Element => (
+  <Row>
+    <Field store={store} name="context" prefilled={DEFAULT_CONTEXTS} />
+    <Field store={store} name="users" />
+    <Field store={store} name="tp" />
+  </Row>
+);
+
+export function GridRows({ store }: { store: Store }): JSX.Element {
   return (
     <>
-      <Row>
-        <Field store={store} name="context" prefilled={DEFAULT_CONTEXTS} />
-        <Field store={store} name="users" />
-        <Field store={store} name="tp" />
-      </Row>
       <Variants store={store} />
       <div>
         <Fold title="Compare devices" summary={comparedSummary(store)}>

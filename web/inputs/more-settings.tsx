@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
+import type { SettingInfo } from "../../wasm/src/types.js";
 import { actsIn } from "../state/ownership.js";
 import type { Store } from "../state/store.js";
 import { Field, isOnOffer } from "./field.js";
@@ -11,13 +12,14 @@ const GROUPS = {
   memory: "Memory, RAM and more cards",
   layout: "Parallelism",
   engine: "Engine settings",
+  speed: "Speed",
 };
 
 /** These have a place of their own. */
-const ELSEWHERE = ["device", "memory", "devices", "engine", "command", "source", "server", "prices"];
+const ELSEWHERE = ["device", "memory", "devices", "engine", "tp", "command", "source", "server", "log", "prices"];
 
-/** Traffic has its own place for these. */
-const SPEED = ["prompt", "output", "efficiency", "bandwidth", "tflops"];
+/** Outside Traffic, which has a place for them, these are a request's lengths for its speed. */
+const LENGTHS = ["prompt", "output", "shared-prefix", "turns"];
 
 interface Props {
   store: Store;
@@ -26,10 +28,15 @@ interface Props {
   children?: ComponentChildren;
 }
 
+const summaryOf = (store: Store, names: string[]): string =>
+  store.catalog.settings
+    .filter(({ name }) => names.includes(name) && store.value(name))
+    .map(({ name, label }) => `${label}: ${store.value(name)}`)
+    .join(" · ");
+
 export function SettingsFold({ store, title, names, children }: Props): JSX.Element {
-  const summary = names.flatMap((name) => (store.value(name) ? [`${name} ${store.value(name)}`] : []));
   return (
-    <Fold title={title} summary={summary.join(", ")}>
+    <Fold title={title} summary={summaryOf(store, names)}>
       {children}
       {names.map((name) => (
         <Field key={name} store={store} name={name} explained />
@@ -48,18 +55,29 @@ function KeptForOtherViews({ store }: { store: Store }): JSX.Element | null {
   );
 }
 
-export function MoreSettings({ store }: { store: Store }): JSX.Element {
-  const namesIn = (group: string): string[] =>
+function namesIn(store: Store, wanted: string): string[] {
+  const groupOf = ({ name, group }: SettingInfo): string =>
+    LENGTHS.includes(name) && store.viewName !== "traffic" ? "speed" : group;
+  return (
     store.catalog.settings
-      .filter((setting) => setting.group === group && !ELSEWHERE.includes(setting.name))
+      .filter((setting) => groupOf(setting) === wanted && !ELSEWHERE.includes(setting.name))
       // With several models, each has these behind its own row.
       .filter(({ name, owner }) => isOnOffer(store, name) && (owner !== "model" || store.models.length === 1))
-      .map(({ name }) => name);
-  const speed = store.viewName === "traffic" ? [] : SPEED.filter((name) => isOnOffer(store, name));
+      .map(({ name }) => name)
+  );
+}
+
+export const summaryOfMore = (store: Store): string =>
+  summaryOf(
+    store,
+    Object.keys(GROUPS).flatMap((group) => namesIn(store, group)),
+  );
+
+export function MoreSettings({ store }: { store: Store }): JSX.Element {
   return (
     <div class="more">
       {Object.entries(GROUPS).map(([group, title]) => {
-        const names = namesIn(group);
+        const names = namesIn(store, group);
         return (
           names.length > 0 && (
             <SettingsFold key={group} store={store} title={title} names={names}>
@@ -68,7 +86,6 @@ export function MoreSettings({ store }: { store: Store }): JSX.Element {
           )
         );
       })}
-      {speed.length > 0 && <SettingsFold store={store} title="Speed" names={speed} />}
       <KeptForOtherViews store={store} />
     </div>
   );

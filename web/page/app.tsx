@@ -10,12 +10,13 @@ import { Result } from "../report/result.js";
 import { downloadCsv } from "../share/download.js";
 import { EXAMPLE, type Store } from "../state/store.js";
 import { loadedViews, VIEWS } from "../views/views.js";
+import { Drawer } from "./drawer.js";
 
 const EmbedDialog = lazy(async () => (await import("../embed/dialog.js")).EmbedDialog);
 
 interface Props {
   store: Store;
-  /** The page's own, without a fragment. Empty in the HTML that is written at build time, where nothing works yet. */
+  /** The calculator's, without a fragment. Empty in the HTML that is written at build time, where nothing works yet. */
   address: string;
 }
 
@@ -95,17 +96,41 @@ function WayOut({ store }: { store: Store }): JSX.Element | null {
   return button(`Reset ${subject}`, () => store.set({ [subject]: "" }, store.models, slot));
 }
 
+function Footer({ address }: { address: string }): JSX.Element {
+  const onSite = (path: string): string => (address ? new URL(path, address).href : path);
+  return (
+    <footer>
+      Your configs and traces stay in this browser.
+      {!address.startsWith("file:") && (
+        <>
+          <a href={onSite("guide.html")}>How the KV cache works</a>
+          <a href={onSite("models/")}>All models</a>
+          <a href={onSite("kvcalc.html")} download>
+            Offline copy
+          </a>
+        </>
+      )}
+    </footer>
+  );
+}
+
 export function App({ store, address }: Props): JSX.Element {
   const { Inputs, FirstInputs, Chart, BlockTools } = loadedViews[store.viewName] ?? {};
   return (
     <fieldset class="app" disabled={!address} role="none">
       <Header store={store} />
       <main>
-        <section class="inputs first" aria-label="Model and hardware">
-          <ModelInputs key={store.opened} store={store} />
-          {store.viewName !== "model" && <HardwareInputs store={store} />}
-          {FirstInputs && <FirstInputs key={`view ${store.opened}`} store={store} />}
-        </section>
+        <div class="side">
+          <section class="inputs first" aria-label="Model and hardware">
+            <ModelInputs key={store.opened} store={store} />
+            {store.viewName !== "model" && <HardwareInputs store={store} />}
+            {FirstInputs && <FirstInputs key={`view ${store.opened}`} store={store} />}
+          </section>
+          <Drawer store={store}>
+            {Inputs && <Inputs key={store.opened} store={store} />}
+            <MoreSettings store={store} />
+          </Drawer>
+        </div>
         <section class="result" aria-label="Answer">
           <Result
             store={store}
@@ -116,15 +141,8 @@ export function App({ store, address }: Props): JSX.Element {
           />
           <Share store={store} address={address} />
         </section>
-        <section class="inputs rest" aria-label="Settings">
-          {Inputs && <Inputs key={store.opened} store={store} />}
-          <MoreSettings store={store} />
-        </section>
       </main>
-      <footer>
-        Your configs and traces stay in this browser.{" "}
-        {!address.startsWith("file:") && <a href="guide.html">How the KV cache works</a>}
-      </footer>
+      <Footer address={address} />
     </fieldset>
   );
 }

@@ -5,13 +5,13 @@ let retry: ReturnType<typeof setTimeout>;
 let owesStep = false;
 
 /** Browsers drop updates that come too fast, so this tries until one has taken. */
-export function showLink(link: string, isStep: boolean): void {
+export function showLink(address: string, link: string, isStep: boolean): void {
   clearTimeout(retry);
   owesStep ||= isStep;
   if (!link) return;
   if (location.hash !== link) {
-    retry = setTimeout(showLink, RETRY_MS, link, false);
-    history[owesStep ? "pushState" : "replaceState"](null, "", link);
+    retry = setTimeout(showLink, RETRY_MS, address, link, false);
+    history[owesStep ? "pushState" : "replaceState"](null, "", address + link);
   }
   if (location.hash === link) {
     clearTimeout(retry);
@@ -21,7 +21,7 @@ export function showLink(link: string, isStep: boolean): void {
 
 /** Calls back now, and after each Back, Forward or change of the address by hand. */
 export function followAddress(open: (fragment: string) => void): void {
-  addEventListener("hashchange", () => {
+  addEventListener("popstate", () => {
     clearTimeout(retry);
     owesStep = false;
     open(location.hash);

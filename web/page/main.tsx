@@ -1,4 +1,5 @@
 import { render } from "preact";
+import { prefetch } from "../../wasm/src/core.js";
 import { Store } from "../state/store.js";
 import { colourScheme } from "../state/theme.js";
 import { loadView } from "../views/views.js";
@@ -6,7 +7,9 @@ import { App } from "./app.js";
 import { followAddress, showLink } from "./history.js";
 
 const root = document.getElementById("app") as HTMLElement;
-const address = location.href.replace(/#.*/s, "");
+// A preset's page lies in a folder of its own, and stands for a link.
+const { root: wayToSite = "", link: ownLink = "" } = root.dataset;
+const address = new URL(wayToSite, location.href).href.replace(/#.*/s, "");
 const store = new Store(loadView);
 let drawn = false;
 
@@ -16,9 +19,11 @@ store.onChange = () => {
   root.hidden = false;
   document.documentElement.classList.remove("linked");
   document.documentElement.style.colorScheme = colourScheme(store.settings.theme);
+  if (store.isEdited || location.hash) document.title = (!store.error && store.answer?.report.headline) || "kvcalc";
   render(<App store={store} address={address} />, root);
 };
-store.onLink = showLink;
+// The address stays as it came until the first edit, so that a preset's page can be passed on as such.
+store.onLink = (link, isStep) => (store.isEdited || location.hash) && showLink(address, link, isStep);
 store.onPending = (isPending) => root.setAttribute("aria-busy", String(isPending));
 
 // A host's own Content-Security-Policy may have blocked the inline style, and the script that hides the example.
@@ -27,4 +32,5 @@ if (!document.styleSheets.length) {
 }
 root.hidden = location.hash.length > 1;
 
-followAddress(store.open);
+followAddress((fragment) => store.open(fragment || ownLink));
+for (const sign of ["pointerdown", "focusin"]) addEventListener(sign, prefetch, { once: true });

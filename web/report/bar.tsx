@@ -12,6 +12,10 @@ const MOST_PARTED = 130;
 /** Past this many, rows are drawn slim, so that a ranking can be seen whole. */
 const MOST_ROOMY = 8;
 
+/** Each label can then stand beside its bar. */
+export const isRanking = ({ limit, rows }: BarsBlock): boolean =>
+  !limit && rows.every(({ label, detail }) => label && !detail);
+
 interface Props {
   row: BarRow;
   limit: BarsBlock["limit"];
@@ -82,7 +86,7 @@ export function Bars({ block, offer }: { block: BarsBlock; offer: Offer }): JSX.
   const { title, from = bars.length } = block.fold ?? {};
   return (
     <>
-      {bars.slice(0, from)}
+      <div class={isRanking(block) ? "ranking" : undefined}>{bars.slice(0, from)}</div>
       {from < bars.length && (
         <details class="more-bars">
           <summary>{title}</summary>

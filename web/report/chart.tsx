@@ -114,13 +114,13 @@ export function Plot({ block, paint }: { block: ChartBlock; paint: Paint }): JSX
   return (
     <g font-size="12" fill={paint("muted")}>
       <Axes block={block} paint={paint} />
-      <svg viewBox="0 -100 100 100" preserveAspectRatio="none" overflow="visible" aria-hidden="true">
-        {lines.map((line) => (
-          <Line key={line.name} line={line} isThin={lines.length > MOST_THICK_LINES} paint={paint} />
-        ))}
-      </svg>
       {lines.map((line) => (
-        <EndLabel key={line.name} line={line} paint={paint} />
+        <g key={line.name} class={line.label && "series"}>
+          <svg viewBox="0 -100 100 100" preserveAspectRatio="none" overflow="visible" aria-hidden="true">
+            <Line line={line} isThin={lines.length > MOST_THICK_LINES} paint={paint} />
+          </svg>
+          <EndLabel line={line} paint={paint} />
+        </g>
       ))}
       {dots.map((dot) => (
         <LabelledDot key={dot.label} dot={dot} paint={paint} />

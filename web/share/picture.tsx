@@ -3,7 +3,7 @@ import { type JSX, render } from "preact";
 import { noteLines } from "../../wasm/src/render/markup.js";
 import { printable } from "../../wasm/src/render/text.js";
 import type { BarsBlock, ChartBlock, Report } from "../../wasm/src/report.js";
-import { BarShapes, type Paint } from "../report/bar.js";
+import { BarShapes, isRanking, type Paint } from "../report/bar.js";
 import { keyOf, LEADER, Plot } from "../report/chart.js";
 
 export type Drawable = BarsBlock | ChartBlock;
@@ -138,10 +138,8 @@ function drawRanking(sheet: Sheet, block: BarsBlock, paint: Paint): void {
 }
 
 function drawBars(sheet: Sheet, block: BarsBlock, paint: Paint): void {
-  const isRanking =
-    !block.limit &&
-    block.rows.every(({ label, detail }) => label && !detail && sheet.widthOf(label, KEY_SIZE) < INNER / 2);
-  if (isRanking) drawRanking(sheet, block, paint);
+  if (isRanking(block) && block.rows.every(({ label }) => sheet.widthOf(label, KEY_SIZE) < INNER / 2))
+    drawRanking(sheet, block, paint);
   else {
     for (const row of block.rows.slice(0, block.fold?.from)) {
       if (row.label) sheet.text([row.label, row.text, row.detail].filter(Boolean).join(" · "), KEY_SIZE, "ink");

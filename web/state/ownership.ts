@@ -11,10 +11,18 @@ type Table = SettingInfo[];
 
 const OF_THE_DEVICE = ["memory", "bandwidth", "tflops", "price"];
 const OF_THE_ENGINE = ["engine-version", "unmodelled"];
+/** Each engine takes it of something else. */
+const MEANT_BY_THE_ENGINE = "memory-share";
 
 /** A pool is measured on a model, a device and these groups of settings, less the few that leave it as it is. */
 const GROUPS_MEASURED_ON = ["weights", "layout", "engine"];
-const LEAVE_THE_POOL = ["pipelines", "max-requests", "prefix-caching", "unmodelled", "source", "launch-as"];
+const ABOUT_THE_TEXT = ["unmodelled", "source", "server", "variables", "launch-as", "log"];
+const LEAVE_THE_POOL = ["pipelines", "max-requests", "prefix-caching", ...ABOUT_THE_TEXT];
+
+const GROUPS_IN_A_LOG = ["engine", "layout", "cache"];
+
+/** A pasted text is named, not quoted. */
+const LONGEST_QUOTED = 40;
 
 const rowOf = (table: Table, name: string): SettingInfo | undefined => table.find((row) => row.name === name);
 
@@ -65,7 +73,7 @@ function areSameModels(before: Models, after: Models): boolean {
 
 const listOf = (settings: Changes, table: Table): string =>
   Object.entries(settings)
-    .map(([name, value]) => `${rowOf(table, name)?.label ?? name} (${value})`)
+    .map(([name, value]) => (rowOf(table, name)?.label ?? name) + (value.length > LONGEST_QUOTED ? "" : ` (${value})`))
     .join(", ");
 
 function leftWithTheirModels(before: Models, after: Models, table: Table): string[] {
@@ -105,7 +113,11 @@ export function edited(before: LinkState, edit: Edit, table: Table): LinkState &
     for (const name of Object.keys(gone)) delete settings[name];
     if (reason && Object.keys(gone).length) lapsed.push(`Cleared, as it ${reason}: ${listOf(gone, table)}.`);
   };
-  if (changed.includes("engine")) clear(OF_THE_ENGINE);
+  if (changed.includes("engine")) {
+    const foreign = table.filter(({ engines }) => engines.length && !engines.includes(settings.engine ?? ""));
+    clear(OF_THE_ENGINE);
+    clear([MEANT_BY_THE_ENGINE, ...foreign.map(({ name }) => name)], "belonged to the last engine");
+  }
   if (changed.includes("device")) clear(OF_THE_DEVICE, "belonged to the last device");
 
   const shapesThePool = (name: string): boolean =>
@@ -114,6 +126,10 @@ export function edited(before: LinkState, edit: Edit, table: Table): LinkState &
     (GROUPS_MEASURED_ON.includes(rowOf(table, name)?.group ?? "") && !LEAVE_THE_POOL.includes(name));
   if (!areSameModels(before.models, models)) clear(ownedBy(table, "run"), "was measured on another model");
   else if (changed.some(shapesThePool)) clear(ownedBy(table, "run"), "was measured on another set-up");
+  // A log often names no model or device, which the user then picks; it does name the rest.
+  const isInALog = (name: string): boolean =>
+    name === "context" || (GROUPS_IN_A_LOG.includes(rowOf(table, name)?.group ?? "") && !ABOUT_THE_TEXT.includes(name));
+  if (changed.some(isInALog)) clear(["log"], "was of another set-up");
   if (settings.cell && !("cell" in shared))
     settings.cell = followedCell(before, { models: edit.models, settings }, table);
   return { models, settings, lapsed };

@@ -15,6 +15,10 @@ import type { View } from "./view.js";
 
 const COMPARED_CONTEXT = "32k";
 
+const FirstInputs = ({ store }: { store: Store }): JSX.Element => (
+  <Field store={store} name="context" prefilled={store.models.length > 1 ? COMPARED_CONTEXT : DEFAULT_CONTEXTS} />
+);
+
 function Inputs({ store }: { store: Store }): JSX.Element {
   const { models } = store;
   const several = models.length > 1;
@@ -22,31 +26,28 @@ function Inputs({ store }: { store: Store }): JSX.Element {
   const slot = picked < models.length ? picked : 0;
   const corrected = models.filter((model) => isOwn(model) && model.config.kvcalc_layers).map(nameOf);
   return (
-    <>
-      <Field store={store} name="context" prefilled={several ? COMPARED_CONTEXT : DEFAULT_CONTEXTS} />
-      <div>
-        <SettingsFold store={store} title="Title and charts" names={["title", "formula"]} />
-        <Fold
-          title="Correct the layers"
-          summary={several ? corrected.join(", ") : corrected.length ? "as you typed them" : ""}
-        >
-          {several && (
-            <select
-              aria-label="The model to correct"
-              value={slot}
-              onInput={(event) => setPicked(Number(event.currentTarget.value))}
-            >
-              {models.map((model, place) => (
-                <option key={place} value={place}>
-                  {nameOf(model)}
-                </option>
-              ))}
-            </select>
-          )}
-          <LayerTable store={store} slot={slot} />
-        </Fold>
-      </div>
-    </>
+    <div>
+      <SettingsFold store={store} title="Title and charts" names={["title", "formula"]} />
+      <Fold
+        title="Correct the layers"
+        summary={several ? corrected.join(", ") : corrected.length ? "as you typed them" : ""}
+      >
+        {several && (
+          <select
+            aria-label="The model to correct"
+            value={slot}
+            onInput={(event) => setPicked(Number(event.currentTarget.value))}
+          >
+            {models.map((model, place) => (
+              <option key={place} value={place}>
+                {nameOf(model)}
+              </option>
+            ))}
+          </select>
+        )}
+        <LayerTable store={store} slot={slot} />
+      </Fold>
+    </div>
   );
 }
 
@@ -55,4 +56,4 @@ const Pictures = lazy(async () => (await import("../share/picture-buttons.js")).
 const BlockTools = (props: { store: Store; block: Block; address: string }): JSX.Element | null =>
   props.store.models.length > 1 ? <Pictures {...props} /> : null;
 
-export const view: View = { answer: inspect, Chart, Inputs, BlockTools };
+export const view: View = { answer: inspect, Chart, FirstInputs, Inputs, BlockTools };

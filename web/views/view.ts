@@ -9,6 +9,6 @@ export interface View extends Answerer {
   BlockTools?: FunctionComponent<{ store: Store; block: Block; address: string }>;
   /** The inputs that belong to this view alone. */
   Inputs?: FunctionComponent<{ store: Store }>;
-  /** Those of them without which its answer makes no sense. On a phone they stand above it. */
+  /** Those of them without which its answer makes no sense. On a phone the others are folded away. */
   FirstInputs?: FunctionComponent<{ store: Store }>;
 }
