@@ -45,6 +45,12 @@ export async function openDrawer(page) {
   if (await handle.isVisible()) await handle.click();
 }
 
+/** Waits until the answer and the address are those of the last edit. */
+export async function settled(page) {
+  await page.evaluate(() => new Promise(requestAnimationFrame));
+  await page.locator("#app[aria-busy=false]").waitFor();
+}
+
 export const shows = (scope, text) => scope.getByText(text).first().waitFor();
 
 export async function downloaded(page, button) {

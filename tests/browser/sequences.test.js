@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { catalog, fit, inspect, readLink } from "../../dist/lib/node.js";
 import { SMALL_CONFIG } from "../node/fixtures.js";
-import { newPage, openSite, paste, pickModel, site } from "./harness.js";
+import { newPage, openSite, paste, pickModel, settled, site } from "./harness.js";
 
 const SEED = Number(process.env.SEED ?? 1);
 const STEPS = Number(process.env.STEPS ?? 16);
@@ -65,8 +65,7 @@ function movesOn(page, oneOf, home) {
 
 /** What a reader would copy down: the fields, and the answer or the error in its place. */
 async function screenOf(page) {
-  await page.evaluate(() => new Promise(requestAnimationFrame));
-  await page.locator("#app[aria-busy=false]").waitFor();
+  await settled(page);
   return page.evaluate(() => ({
     link: location.hash,
     answer: (document.querySelector(".result .problem p") ?? document.querySelector(".result .report")).textContent,

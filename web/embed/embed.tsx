@@ -9,7 +9,7 @@ import { Result } from "../report/result.js";
 import { downloadCsv } from "../share/download.js";
 import { listed } from "../state/listed.js";
 import { nameOf } from "../state/models.js";
-import type { Store } from "../state/store.js";
+import { type Store, WAYS_TO_LOOK } from "../state/store.js";
 import { colourScheme } from "../state/theme.js";
 import { loadedViews } from "../views/views.js";
 
@@ -49,12 +49,9 @@ function Controls({ store }: { store: Store }): JSX.Element | null {
   );
 }
 
-/** These only choose what to look at. */
-const ALWAYS_OPEN = ["cell", "sort"];
-
 /** Readers change only what the author opened to them. */
 function mayApply(store: Store, changes: Changes): boolean {
-  const open = [...ALWAYS_OPEN, ...listed(store.settings.controls)];
+  const open = [...WAYS_TO_LOOK, ...listed(store.settings.controls)];
   const fallbackOf = (name: string): string | undefined =>
     store.catalog.settings.find((setting) => setting.name === name)?.fallback;
   return Object.entries(changes).every(

@@ -37,7 +37,11 @@ export async function guidePage(): Promise<string> {
     show: "memory,grid",
     controls: "users,device",
   });
-  const failures = await live(["google/gemma-3-27b-it", "Qwen/Qwen3.5-27B"], { view: "model", show: "layers,chart" });
+  const failures = await live(["google/gemma-3-27b-it", "Qwen/Qwen3.5-27B"], {
+    view: "model",
+    show: "layers,chart",
+    formula: "on",
+  });
 
   return renderToString(
     <main class="guide">

@@ -27,7 +27,7 @@ function choiceOptions({ choices, fallback }: SettingInfo): JSX.Element[] {
 export function isOnOffer(store: Store, name: string, slot?: number): boolean {
   const { engine = "" } = store.settings;
   const setting = store.catalog.settings.find((candidate) => candidate.name === name);
-  if (!setting || !actsIn(setting, store.viewName)) return false;
+  if (!setting || !actsIn(setting, store)) return false;
   if (store.value(name, slot)) return true;
   return setting.engines.length ? setting.engines.includes(engine) : !!engine || setting.group !== "engine";
 }

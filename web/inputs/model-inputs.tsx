@@ -106,6 +106,7 @@ export function ModelInputs({ store }: { store: Store }): JSX.Element {
         <ModelSearch
           label={models.length ? "Add a model" : "Model"}
           value=""
+          placeholder={models.length ? "Add a model by name or Hub id" : "Any model, or search for one"}
           takesFocus={adding}
           presets={store.catalog.presets}
           onPick={(id) => put(models.length, [id])}
@@ -136,8 +137,8 @@ export function ModelInputs({ store }: { store: Store }): JSX.Element {
         >
           Type a shape
         </button>
-        {store.viewName === "plan" && models.length === 1 ? (
-          <button type="button" onClick={() => put(0, [])}>
+        {store.viewName === "plan" && models.length > 0 ? (
+          <button type="button" onClick={() => store.step({ "weight-dtype": "", cell: "" }, [])}>
             What can I run?
           </button>
         ) : (

@@ -5,6 +5,7 @@ import { searchPresets } from "./preset-search.js";
 interface Props {
   label: string;
   value: string;
+  placeholder?: string;
   presets: string[];
   takesFocus?: boolean;
   onPick(id: string): void;
@@ -13,7 +14,7 @@ interface Props {
 }
 
 /** A combobox over the presets. What is no preset can be looked up on the Hub, if the user chooses to. */
-export function ModelSearch({ label, value, presets, takesFocus, onPick, onLookUp }: Props): JSX.Element {
+export function ModelSearch({ label, value, placeholder, presets, takesFocus, onPick, onLookUp }: Props): JSX.Element {
   const id = useId();
   const input = useRef<HTMLInputElement>(null);
   const [query, setQuery] = useState<string>();
@@ -65,7 +66,7 @@ export function ModelSearch({ label, value, presets, takesFocus, onPick, onLookU
         aria-expanded={options.length > 0}
         aria-controls={id}
         aria-activedescendant={options.length ? `${id}-${active}` : undefined}
-        placeholder={`${value ? "Search" : "Add a model: search"}${onLookUp ? ", or type a Hub id" : ""}`}
+        placeholder={placeholder ?? (onLookUp ? "Search, or type a Hub id" : "Search")}
         autocomplete="off"
         autocapitalize="off"
         spellcheck={false}

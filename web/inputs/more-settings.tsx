@@ -48,7 +48,7 @@ export function SettingsFold({ store, title, names, children }: Props): JSX.Elem
 /** The views share one scenario, of which each asks only about its own part. */
 function KeptForOtherViews({ store }: { store: Store }): JSX.Element | null {
   const { settings } = store.question;
-  const idle = store.catalog.settings.filter((row) => settings[row.name] && !actsIn(row, store.viewName));
+  const idle = store.catalog.settings.filter((row) => settings[row.name] && !actsIn(row, store));
   if (!idle.length) return null;
   return (
     <small class="kept">Kept for other views, with no effect here: {idle.map(({ label }) => label).join("; ")}.</small>
@@ -61,6 +61,8 @@ function namesIn(store: Store, wanted: string): string[] {
   return (
     store.catalog.settings
       .filter((setting) => groupOf(setting) === wanted && !ELSEWHERE.includes(setting.name))
+      // With no model, it is among the first inputs.
+      .filter(({ name }) => name !== "ram" || store.models.length > 0)
       // With several models, each has these behind its own row.
       .filter(({ name, owner }) => isOnOffer(store, name) && (owner !== "model" || store.models.length === 1))
       .map(({ name }) => name)

@@ -4,7 +4,7 @@ import type { Changes } from "../../wasm/src/report.js";
 import type { SettingInfo } from "../../wasm/src/types.js";
 import { followedCell } from "./chosen-cell.js";
 import { isOwn, type Models, nameOf, presetOf, settingsOf, withSettings } from "./models.js";
-import type { ViewName } from "./view-name.js";
+import { viewName } from "./view-name.js";
 
 /** The core's table of settings. */
 type Table = SettingInfo[];
@@ -56,12 +56,16 @@ export const withoutEmbedSettings = ({ models, settings }: LinkState, table: Tab
   settings: parted(settings, ownedBy(table, "embed"))[1],
 });
 
-export const actsIn = ({ views }: SettingInfo, view: ViewName): boolean => views.includes(view);
+/** Plan with no model asks another question: which models run here? */
+export const actsIn = ({ views }: SettingInfo, { models, settings }: LinkState): boolean => {
+  const view = viewName(settings.view);
+  return (views as string[]).includes(view === "plan" && !models.length ? "models" : view);
+};
 
-/** A name that the table lacks stays, to be refused. */
-export function actingIn(view: ViewName, { models, settings }: LinkState, table: Table): LinkState {
-  const idle = table.filter((row) => !actsIn(row, view)).map(({ name }) => name);
-  return { models, settings: parted(settings, idle)[1] };
+/** Less the settings that do nothing in its view. A name that the table lacks stays, to be refused. */
+export function acting(state: LinkState, table: Table): LinkState {
+  const idle = table.filter((row) => !actsIn(row, state)).map(({ name }) => name);
+  return { models: state.models, settings: parted(state.settings, idle)[1] };
 }
 
 /** Names aside. */

@@ -6,7 +6,7 @@ import type { Changes } from "../../wasm/src/report.js";
 import type { Answer, Catalog, Question } from "../../wasm/src/types.js";
 import { chosenPlace, inLastingForm } from "./chosen-cell.js";
 import { type Models, settingsOf } from "./models.js";
-import { actingIn, type Edit, edited, givenToModels, plainForm, withoutEmbedSettings } from "./ownership.js";
+import { acting, type Edit, edited, givenToModels, plainForm, withoutEmbedSettings } from "./ownership.js";
 import { type ViewName, viewName } from "./view-name.js";
 
 export type { Models };
@@ -19,6 +19,9 @@ export interface Answerer {
 }
 
 export const EXAMPLE: LinkState = { models: ["Qwen/Qwen3-8B"], settings: {} };
+
+/** These only choose what to look at. */
+export const WAYS_TO_LOOK = ["cell", "sort", "rank-by"];
 
 /** A quicker answer is drawn once, with no sign of waiting. */
 const BUSY_AFTER_MS = 60;
@@ -99,7 +102,7 @@ export class Store {
   /** What a report offers on a click. Its `model`, if any, is a preset to put in the place of the subject. */
   apply = ({ model, ...changes }: Changes): Promise<void> => {
     if (model) return this.step(changes, this.models.toSpliced(this.subject, 1, model));
-    return changes.cell || changes.sort ? this.set(changes) : this.step(changes);
+    return Object.keys(changes).every((name) => WAYS_TO_LOOK.includes(name)) ? this.set(changes) : this.step(changes);
   };
 
   tell = (notice = ""): void => {
@@ -205,7 +208,7 @@ export class Store {
     let forLink: Changes = {};
     try {
       const view = await this.#loadView(this.viewName);
-      const answer = await view.answer(actingIn(this.viewName, question, this.catalog.settings));
+      const answer = await view.answer(acting(question, this.catalog.settings));
       outcome = { answer, error: undefined };
       forLink = view.linkSettings?.(answer) ?? {};
     } catch (cause) {
