@@ -1,13 +1,14 @@
 // Random sequences of edits, pastes, remedies, reloads and Backs. After each step the screen must equal its own link
-// opened afresh, and nothing may be said to fit that exceeds its devices. SEED and STEPS explore further.
+// opened afresh, and nothing may be said to fit that exceeds its devices. SEED and ROUNDS explore further.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { catalog, fit, inspect, readLink } from "../../dist/lib/node.js";
 import { SMALL_CONFIG } from "../node/fixtures.js";
 import { newPage, openSite, paste, pickModel, settled, site } from "./harness.js";
 
 const SEED = Number(process.env.SEED ?? 1);
-const STEPS = Number(process.env.STEPS ?? 16);
+const ROUNDS = Number(process.env.ROUNDS ?? 2);
 
 const MODELS = ["Qwen3-8B", "Qwen3-32B", "Llama-3.1-70B", "DeepSeek-V3", "gemma-3-27b-it"];
 const CHOICES = { device: ["h100-sxm", "rtx-4090", "h200", ""], engine: ["vllm", "sglang", "llama.cpp", ""] };
@@ -17,6 +18,7 @@ const PASTES = [
   JSON.stringify({ ...SMALL_CONFIG, num_hidden_layers: 400, hidden_size: 8192 }),
   "vllm serve Qwen/Qwen3-8B --max-model-len 8192 --kv-cache-memory-bytes 10G",
   "llama-server -m Qwen3-8B-Q4_K_M.gguf -c 8192",
+  readFileSync("tests/fuzz/seeds/log/vllm", "utf8"),
 ];
 /** Each starts with a fact that must not outlive its owner. */
 const STARTS = {
@@ -55,8 +57,14 @@ function movesOn(page, oneOf, home) {
     (name = oneOf(MODELS)) => done(`pick ${name}`, pickModel(page, name)),
     (text = oneOf(PASTES)) => done(`paste ${text.slice(0, 40)}`, paste(page, text)),
     () => any(".actions button, .choice, button.bar"),
+    async (name = oneOf(MODELS)) => {
+      if (!(await any(".links button:text-matches('Compare another|What can I run')"))) return "";
+      await settled(page);
+      const isAdding = await page.getByRole("combobox", { name: "Add a model" }).count();
+      return isAdding ? done(`add ${name}`, pickModel(page, name, "Add a model")) : "clear the model";
+    },
     () => any(".count, .sorter, .models [aria-label^=Remove]"),
-    (tab = oneOf([home, home, "capacity", "plan"])) =>
+    (tab = oneOf([home, home, home, ...Object.keys(STARTS)])) =>
       done(`open ${tab}`, page.locator("nav").getByRole("button", { name: tab }).click()),
     () => done("reload", page.reload()),
     async () => ((await page.evaluate(() => navigation.canGoBack)) ? done("go back", page.goBack()) : ""),
@@ -78,49 +86,68 @@ async function screenOf(page) {
 
 const { devices } = await catalog();
 
-/** Judged by the model's own figures, which know nothing of pools and engines. */
-async function assertWithinDevices(page, link) {
-  const { models, settings } = await readLink(link);
-  const saysItFits = await page.locator(".result > :not(.stale) > .report.fits").count();
-  if (!saysItFits || !models.length || !(settings.device || settings.memory) || settings.devices) return;
+/** The deployment that the sentence is about, where that is the link's own and it is all on the devices. */
+async function deploymentOf({ models, settings }) {
   const [place = 1, variant = 1] = settings.view ? [] : (settings.cell ?? "1,1").split(",").map(Number);
-  if (variant > 1) return;
-  const model = models[place - 1];
-  const { data: deployment } = await fit({ models: [model], settings });
-  const own = { weights: settings.weights, "weight-dtype": settings["weight-dtype"] };
-  const { data: whole } = await inspect({ models: [model], settings: own });
-  // Only llama.cpp may keep weights in RAM, and a stated size is the user's word about the model that it came with.
-  if (settings.engine === "llama.cpp") return;
-  if (settings.weights) assert.match(link, /model=Qwen\/Qwen3-8B|model=google\/gemma-3-27b-it/);
-  const memory = settings.memory
-    ? deployment.per_device.memory_bytes
-    : devices.find(({ id }) => id === settings.device).memory_bytes;
-  const pool = settings["kv-pool"] ? deployment.per_device.kv_pool_bytes : 0;
-  assert.ok(whole.served_weight_bytes / deployment.devices + pool <= memory, "it is said to fit, and cannot");
+  const isNamed = settings.device || settings.memory;
+  if (!models.length || variant > 1 || settings.engine === "llama.cpp" || (settings["kv-pool"] && !isNamed)) return;
+  const question = { models: [models[place - 1]], settings };
+  const { data } = await fit(question);
+  const memory = devices.find(({ id }) => id === settings.device && !settings.memory)?.memory_bytes;
+  return { ...question, count: data.devices, memory: memory ?? data.per_device.memory_bytes, data };
 }
+
+/** Judged by the model's own figures, which know nothing of pools and engines. Says whether there was a claim. */
+async function checkWithinDevices(page, link) {
+  const claim = page.locator(".result > :not(.stale) > .report.fits .headline");
+  const deployment = (await claim.count()) && (await deploymentOf(await readLink(link)));
+  // Plan may lead with another set-up than the link's.
+  if (!deployment || (link.includes("view=plan") && !/&(device|memory)=/.test(link))) return false;
+  const { models, settings, count, memory, data } = deployment;
+  // A stated size is the user's word about the model that it came with.
+  if (settings.weights) assert.match(link, /model=Qwen\/Qwen3-8B|model=google\/gemma-3-27b-it/);
+  const [, requests = "0", context = "1"] = /([\d,]+) requests? of ([\d,]+) tokens/.exec(await claim.innerText()) ?? [];
+  const own = { weights: settings.weights, "weight-dtype": settings["weight-dtype"], "kv-dtype": settings["kv-dtype"] };
+  const { data: whole } = await inspect({ models, settings: { ...own, context: context.replaceAll(",", "") } });
+  const caches = Number(requests.replaceAll(",", "")) * whole.cache[0].bytes;
+  const pools = settings["kv-pool"] ? data.per_device.kv_pool_bytes * count : 0;
+  assert.ok(whole.served_weight_bytes + Math.max(caches, pools) <= memory * count, "it is said to fit, and cannot");
+  return true;
+}
+
+/** Each round has every move once. */
+function* shuffled(moves, oneOf) {
+  for (let round = 0; round < ROUNDS; round++) {
+    const left = [...moves];
+    while (left.length) yield left.splice(left.indexOf(oneOf(left)), 1)[0];
+  }
+}
+
+let claimsChecked = 0;
 
 for (const [index, [view, start]] of Object.entries(STARTS).entries()) {
   test(`from the ${view} view, every screen equals its link opened afresh`, async (t) => {
     const oneOf = randomFrom(Math.imul(SEED * 4 + index, 2654435761));
     const page = await openSite(t, `#v=1&model=Qwen/Qwen3-8B&${start}${view === "capacity" ? "" : `&view=${view}`}`);
     const fresh = await newPage(t);
-    const moves = movesOn(page, oneOf, view);
     const taken = [];
-    await screenOf(page);
-    while (taken.length < STEPS) {
-      const move = await oneOf(moves)();
-      if (!move) continue;
-      taken.push(move);
-      try {
+    await settled(page);
+    try {
+      for (const move of shuffled(movesOn(page, oneOf, view), oneOf)) {
+        const words = await move();
+        if (!words) continue;
+        taken.push(words);
         const screen = await screenOf(page);
         await fresh.goto("about:blank");
         await fresh.goto(site + screen.link);
         assert.deepEqual(await screenOf(fresh), screen);
-        await assertWithinDevices(page, screen.link);
-      } catch (error) {
-        t.diagnostic(`seed ${SEED}, at ${page.url()}, after: ${taken.join("; ")}`);
-        throw error;
+        claimsChecked += await checkWithinDevices(page, screen.link);
       }
+    } catch (error) {
+      t.diagnostic(`seed ${SEED}, at ${page.url()}, after: ${taken.join("; ")}`);
+      throw error;
     }
   });
 }
+
+test("those sequences met answers that fit", () => assert.ok(claimsChecked > 0));
