@@ -146,6 +146,7 @@ Batching batching_of(const Serving& serving, const LayerTotals& totals, const Po
   const Bytes token = std::max(totals.full > Bytes() ? totals.full : totals.window, Bytes(1));
   return {.page_tokens = page_tokens(serving),
           .step_tokens = prefill_chunk(serving),
+          .prompts_apart = true,
           .ramps = {{token.real() / serving.layout().dcp.real(), 0}},
           .pool = token * pools.tokens};
 }
