@@ -103,12 +103,14 @@ std::vector<const Inspected*> as_shown(std::span<const Inspected> items, Count c
 }
 
 std::optional<double> release_year(const Model& model) {
+  constexpr double kFirstYear = 2000;
+  constexpr double kLastYear = 2100;
   constexpr double kMonths = 12;
   constexpr double kLongestMonth = 31;
   std::string_view date = model.released;
   const std::optional<double> year = parse_number(take_until(date, '-'));
   const std::optional<double> month = parse_number(take_until(date, '-'));
-  if (!year || !month) return std::nullopt;
+  if (!year || !month || *year < kFirstYear || *year > kLastYear || *month < 1 || *month > kMonths) return std::nullopt;
   return *year + (*month - 1 + (parse_number(date).value_or(1) - 1) / kLongestMonth) / kMonths;
 }
 

@@ -197,7 +197,7 @@ Json timeline_chart(std::span<const Inspected> items) {
   return std::move(chart).finish(
       cat("The scale is logarithmic. Windows and recurrent state, which stop growing, are not counted.",
           flat.empty() ? "" : cat(" Not drawn, as nothing else is cached: ", flat, "."),
-          undated.empty() ? "" : cat(" No release date is known for ", undated, ".")));
+          undated.empty() ? "" : cat(" No release date (as in 2025-04-29) is known for ", undated, ".")));
 }
 
 }  // namespace kvcalc

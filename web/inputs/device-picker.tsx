@@ -31,6 +31,15 @@ export const deviceOptions = (devices: Devices): JSX.Element[] =>
     </optgroup>
   ));
 
+/** In a closed menu these keys would choose at once, and so add the first item that they pass. */
+export function openOnKey(event: KeyboardEvent & { currentTarget: HTMLSelectElement }): void {
+  if (!/^(Arrow\w+|\w)$/.test(event.key) || event.altKey || event.ctrlKey || event.metaKey) return;
+  // Safari lacks it, and opens the menu on these keys by itself.
+  if (!event.currentTarget.showPicker) return;
+  event.preventDefault();
+  event.currentTarget.showPicker();
+}
+
 interface Props {
   label: string;
   devices: Devices;
@@ -49,7 +58,7 @@ export function DevicePicker({ label, devices, onPick, children }: Props): JSX.E
   return (
     <label class="field">
       {label}
-      <select onChange={pick}>
+      <select onChange={pick} onKeyDown={openOnKey}>
         <option value="">Choose a device…</option>
         {children}
         {options}

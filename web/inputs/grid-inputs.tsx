@@ -5,6 +5,7 @@ import type { GridData } from "../../wasm/src/types.js";
 import { listed } from "../state/listed.js";
 import type { Store } from "../state/store.js";
 import { ComparedDevices, comparedSummary } from "./compared-devices.js";
+import { openOnKey } from "./device-picker.js";
 import { Field, Row } from "./field.js";
 import { Fold } from "./fold.js";
 
@@ -77,7 +78,7 @@ function Variants({ store }: { store: Store }): JSX.Element {
           {variantName(id)}
         </button>
       ))}
-      <select aria-label="Add a variant" onChange={add}>
+      <select aria-label="Add a variant" onChange={add} onKeyDown={openOnKey}>
         <option value="">Add…</option>
         {Object.keys(WHOLE).map(option)}
         {offered}

@@ -1,7 +1,7 @@
 // A row for each model, and behind each row what is that model's own: name, config, weights and file.
 import { Fragment, type JSX } from "preact";
 import { useState } from "preact/hooks";
-import { givenName, isOwn, type Models, named, nameOf, presetOf, settingsOf } from "../state/models.js";
+import { givenName, isOwn, type Models, named, nameOf, type OwnModel, presetOf, settingsOf } from "../state/models.js";
 import { ownedBy } from "../state/ownership.js";
 import type { Store } from "../state/store.js";
 import { ConfigBox } from "./config-box.js";
@@ -17,6 +17,25 @@ export function NameField({ store, slot }: { store: Store; slot: number }): JSX.
       value={givenName(model)}
       onInput={(event) => store.set({}, store.models.with(slot, named(model, event.currentTarget.value)))}
     />
+  );
+}
+
+/** For the chart by release date. */
+function ReleaseField({ store, slot, model }: { store: Store; slot: number; model: OwnModel }): JSX.Element {
+  const change = (date: string): unknown =>
+    store.set(
+      {},
+      store.models.with(slot, { ...model, config: { ...model.config, kvcalc_released: date || undefined } }),
+    );
+  return (
+    <label class="field">
+      Released
+      <input
+        placeholder="2025-04-29"
+        value={String(model.config.kvcalc_released ?? "")}
+        onInput={(event) => change(event.currentTarget.value)}
+      />
+    </label>
   );
 }
 
@@ -44,6 +63,7 @@ function OwnFacts({ store, slot, put }: Pick<Props, "store" | "put"> & { slot: n
           onAnother={(config) => put(slot, [{ name: "", config }])}
         />
       )}
+      {isOwn(model) && store.viewName === "model" && <ReleaseField store={store} slot={slot} model={model} />}
       {names.map((name) => (
         <Field key={name} store={store} name={name} slot={slot} explained />
       ))}
