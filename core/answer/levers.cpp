@@ -69,7 +69,7 @@ class Ranking {
   }
 
   std::vector<Lever> finish() && {
-    const auto rank = [](const Lever& lever) { return std::pair(lever.offer != Lever::Offer::kHere, -lever.gain); };
+    const auto rank = [](const Lever& lever) { return std::pair(!lever.leads(), -lever.gain); };
     std::ranges::stable_sort(levers_, {}, rank);
     return std::move(levers_);
   }
@@ -112,6 +112,7 @@ class Ranking {
     lever.offer = is_here                 ? Lever::Offer::kHere
                   : lever.engines.empty() ? Lever::Offer::kResearch
                                           : Lever::Offer::kElsewhere;
+    lever.needs_its_engine = !has_engine && lever.engines.size() == 1;
     if (!server) lever.changes = {};
     keep(std::move(lever), server.value_or(plain), changed);
   }

@@ -24,9 +24,12 @@ struct Lever {
   std::vector<EngineName> engines;  // that have it
   double gain = 1;                  // times as many requests at once
   bool at_engine_limit = false;     // the cap on running requests cuts the gain short
+  bool needs_its_engine = false;    // no engine is chosen, and only one has it
+
+  [[nodiscard]] bool leads() const { return offer == Offer::kHere && !needs_its_engine; }
 };
 
-// Each in place of the scenario's own format or eviction: first those on offer here, by their gain. Those that gain
+// Each in place of the scenario's own format or eviction: first those that lead, by their gain. Those that gain
 // nothing are left out.
 std::vector<Lever> rank_levers(const Question& question, const Workload& workload);
 

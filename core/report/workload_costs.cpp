@@ -11,7 +11,7 @@ Json lengths_block(const Workload& workload) {
   const Scenario& scenario = workload.deployment.scenario;
   Table table("latency", "One request alone, by the length of its prompt");
   table.column("Prompt", false).column("KV cache");
-  if (workload.pace) table.column("TTFT").column("Tokens/s");
+  if (workload.pace) table.column("First token", true, "TTFT").column("Tokens/s");
   for (const LengthCosts& costs : workload.lengths) {
     table.row().cell(format_tokens(costs.tokens));
     table.cell(format_size(costs.cache, scenario.view.units))
@@ -52,16 +52,21 @@ std::string lever_detail(const Lever& lever) {
 }
 
 Json levers_block(const Workload& workload) {
-  Bars bars("levers", "Ways to fit more requests. A smaller cache can change the model's answers, so test it first");
+  Bars bars("levers", "Ways to fit more requests");
+  const std::string_view rest = workload.deployment.scenario.engine != nullptr
+                                    ? "Not available with this engine and device"
+                                    : "In one engine at most, or not on this device";
   bool folded = false;
   for (const Lever& lever : workload.levers) {
     const bool is_here = lever.offer == Lever::Offer::kHere;
-    if (!is_here && !std::exchange(folded, true)) bars.fold("Not available with this engine and device");
+    if (!lever.leads() && !std::exchange(folded, true)) bars.fold(rest);
     bars.row(lever.name, cat(decimal(lever.gain, 1), "×"), lever_detail(lever));
     bars.segment(is_here ? "cache" : "weights", lever.gain);
     if (!lever.changes.entries().empty()) bars.apply(lever.changes);
   }
-  return std::move(bars).finish();
+  Json block = std::move(bars).finish();
+  block.set("footnote", "A smaller KV cache can change the model's answers, so test it first.");
+  return block;
 }
 
 }  // namespace

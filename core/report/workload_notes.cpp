@@ -15,7 +15,7 @@ void note_turned_away(Report& report, const Workload& workload) {
   if (limit > 0 && longest > limit) {
     report.note("warning", cat("The server accepts requests of up to ", limit,
                                " tokens and turns longer ones away, so they are in no count, time or cost here. To "
-                               "serve them all, set context to ",
+                               "serve them all, set the tokens per request (context) to ",
                                digits(longest), "."));
   }
   const Deployment& deployment = workload.deployment;

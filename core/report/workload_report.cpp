@@ -8,13 +8,19 @@ namespace {
 
 using Kind = traffic::Source::Kind;
 
+std::string count_words(const Workload& workload) {
+  const Count typical = workload.full->typical;
+  return cat("About ", plural(typical, "request"), " of this traffic ", typical == 1 ? "fits" : "fit", " at once, or ",
+             workload.plan.requests, " if each had ", plural(workload.full_length, "token"));
+}
+
 std::string headline(const Workload& workload) {
   const std::string setup = describe_scenario(workload.deployment);
   if (!workload.full) return cat("The weights are not known, so neither is how many requests fit: ", setup, ".");
-  const Count typical = workload.full->typical;
-  if (typical == 0) return cat("No request of this traffic can be served: ", setup, ".");
-  return cat("About ", plural(typical, "request"), " of this traffic ", typical == 1 ? "fits" : "fit", " at once, or ",
-             workload.plan.requests, " if each had ", plural(workload.full_length, "token"), ": ", setup, ".");
+  if (workload.full->typical == 0) return cat("No request of this traffic can be served: ", setup, ".");
+  if (workload.is_overloaded())
+    return cat("It cannot keep up with this traffic's ", rounded(workload.rate), " requests a second: ", setup, ".");
+  return cat(count_words(workload), ": ", setup, ".");
 }
 
 std::string_view coping_words(Coping coping) {
@@ -49,7 +55,8 @@ std::string caption(const Workload& workload) {
   if (workload.serves_any() && workload.full->admission.turned_away_share > 0) {
     text += cat(" ", about(workload.full->admission.turned_away_share * 100), "% are too long, and are turned away.");
   }
-  if (workload.at_rate) {
+  if (workload.is_overloaded()) text += cat(" ", count_words(workload), ".");
+  if (workload.at_rate && workload.at_rate->coping != Coping::kOverloaded) {
     text += cat(" At ", rounded(workload.rate), " a second, ", coping_words(workload.at_rate->coping), ".");
   }
   return text;

@@ -18,7 +18,7 @@ function FirstInputs({ store }: { store: Store }): JSX.Element {
       <WorkloadInputs store={store} />
       <Row>
         <Field store={store} name="rate" placeholder={store.settings.prompt ? "none" : undefined} />
-        <Field store={store} name="price" placeholder={store.settings.prices ? undefined : "none"} />
+        <Field store={store} name="tp" />
       </Row>
     </>
   );
@@ -27,6 +27,7 @@ function FirstInputs({ store }: { store: Store }): JSX.Element {
 function Inputs({ store }: { store: Store }): JSX.Element {
   return (
     <div>
+      <SettingsFold store={store} title="Cost" names={["price"]} />
       <SettingsFold store={store} title="Prefix cache and offload" names={PREFIX_CACHE} />
       <SettingsFold store={store} title="Longest request and network" names={LIMITS} />
     </div>
