@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "answer/diagnosis.hpp"
 #include "answer/question.hpp"
 #include "engine/log/startup_log.hpp"
 #include "size/working.hpp"
@@ -30,5 +31,14 @@ struct LogComparison {
 };
 
 Result<LogComparison> compare_log(const Question& question, const StartupLog& log);
+
+// A log, with all that was given beside it.
+struct LogCase {
+  StartupLog log;
+  Question question;  // without a model only for a failure, which can be explained without one
+  Settings adopted;   // what makes the given settings the log's own; an empty one is to be cleared
+  std::optional<LogComparison> comparison = {};
+  Diagnosis diagnosis = {};
+};
 
 }  // namespace kvcalc

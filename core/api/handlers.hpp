@@ -24,6 +24,7 @@ Result<Question> build_question(const Launch& launch, const Settings& given, Jso
 Result<Json> reduce_config(JsonView config);  // its model document
 Result<Settings> read_settings(JsonView settings);
 Settings settings_of(const Launch& launch);
+void add_reading(const GivenLaunch& read, Question& question);  // its file, and what was said of it
 
 Result<Json> ask_catalog(const Request& request);
 Result<Json> ask_read_link(const Request& request);
@@ -34,6 +35,9 @@ Result<Json> ask_inspect(const Request& request);
 Result<Json> ask_fit(const Request& request);
 Result<Json> ask_plan(const Request& request);
 Result<Json> ask_log(const Request& request);
+Result<Json> ask_check(const Request& request);
+Result<Json> ask_blank_secrets(const Request& request);
+Result<Json> ask_read_paste(const Request& request);
 Result<Json> ask_read_config(const Request& request);
 Result<Json> ask_write_model(const Request& request);
 Result<Json> ask_preset(const Request& request);

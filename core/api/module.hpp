@@ -19,12 +19,19 @@ namespace kvcalc {
 inline constexpr std::size_t kRequestLevels = 3;  // around a config: {"models": [{"config": …}]}
 inline constexpr std::size_t kLongestName = 200;  // of a model
 
+struct Question;
+struct Request;
+struct WrittenLaunch;
+
 struct Parts {
   Engines engines;
   // One of a request's "models", under the settings that hold for it.
   Result<Model> (*read_model)(JsonView entry, const Settings& settings);
   Result<GivenLaunch> (*read_launch)(const Settings& given, JsonView models, JsonView parsed_yaml);
   std::string_view (*full_preset_id)(std::string_view id);
+  // Null in a module without engines.
+  Result<WrittenLaunch> (*write_out)(const Question& question, const Settings& changes) = nullptr;
+  Result<Json> (*answer_log)(const Request& request) = nullptr;
 };
 
 const Parts& all_parts();

@@ -24,6 +24,13 @@ Settings settings_of(const Launch& launch) {
   return Settings(launch.settings).set("unmodelled", unmodelled);
 }
 
+void add_reading(const GivenLaunch& read, Question& question) {
+  if (read.file) question.file = read.file;
+  question.notes.insert(question.notes.end(), read.notes.begin(), read.notes.end());
+  question.warnings.insert(question.warnings.end(), read.warnings.begin(), read.warnings.end());
+  question.guesses.insert(question.guesses.end(), read.guesses.begin(), read.guesses.end());
+}
+
 Result<Settings> read_settings(JsonView settings) {
   if (settings.size() > kMostSettings) return refuse("There are more settings here than kvcalc has.");
   Settings read;
@@ -46,8 +53,7 @@ Result<Question> read_question(const Request& request, std::string_view view) {
     read = KVCALC_TRY(request.parts.read_launch(given, body["models"], body["yaml"]));
   }
   Question question = KVCALC_TRY(build_question(request.parts, read.launch, given, body["models"], view));
-  question.warnings.insert(question.warnings.end(), read.warnings.begin(), read.warnings.end());
-  question.guesses.insert(question.guesses.end(), read.guesses.begin(), read.guesses.end());
+  add_reading(read, question);
   return question;
 }
 
@@ -58,13 +64,18 @@ Result<Question> build_question(const Parts& parts, const Launch& launch, const 
   KVCALC_TRY(read_scenario(settings, parts.engines));  // a bad setting is named before a model is looked for
 
   Json named_by_command;
-  if (!launch.model.empty()) named_by_command.push(launch.model);
+  if (!launch.model.empty() && view != "models") named_by_command.push(launch.model);
   const JsonView entries = models.size() > 0 ? models : named_by_command.view();
   if (entries.size() > kMostModels) return refuse("At most 32 models can be compared at once.");
   std::vector<GivenModel> read;
   for (const JsonView entry : entries.items()) read.push_back(KVCALC_TRY(read_given(parts, entry, settings)));
-  if (read.empty()) return refuse("Name a model: a config.json, or a preset such as Qwen/Qwen3-8B.");
-  return make_question(std::move(read), std::move(settings), parts.engines, view);
+  if (read.empty() && view != "models") {
+    return refuse("Name a model: a config.json, or a preset such as Qwen/Qwen3-8B.",
+                  view == "plan" ? " kvcalc models lists those that run on your hardware." : "");
+  }
+  Question question = KVCALC_TRY(make_question(std::move(read), std::move(settings), parts.engines, view));
+  question.write_out = parts.write_out;
+  return question;
 }
 
 }  // namespace kvcalc

@@ -3,6 +3,7 @@
 
 #include "api/handlers.hpp"
 #include "api/model_entry.hpp"
+#include "deploy_file/write/written.hpp"
 #include "kvcalc.hpp"
 #include "read/presets.hpp"
 
@@ -18,6 +19,9 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"fit", ask_fit},
     {"plan", ask_plan},
     {"log", ask_log},
+    {"check", ask_check},
+    {"blank_secrets", ask_blank_secrets},
+    {"read_paste", ask_read_paste},
     {"read_config", ask_read_config},
     {"write_model", ask_write_model},
     {"preset", ask_preset},
@@ -33,7 +37,7 @@ constexpr auto kRoutes = std::to_array<Route>({
 }  // namespace
 
 const Parts& all_parts() {
-  static const Parts parts{engines(), read_model_entry, read_given_launch, full_preset_id};
+  static const Parts parts{engines(), read_model_entry, read_given_launch, full_preset_id, write_out, ask_log};
   return parts;
 }
 

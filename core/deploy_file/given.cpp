@@ -45,7 +45,7 @@ Result<> settle_model(GivenLaunch& given, std::string_view served_name, JsonView
     if (!match->same_checkpoint) {
       given.guesses.push_back(cat(said, ", by its name. Give its own config or file to be sure."));
     } else if (launch.model != match->id) {
-      given.warnings.push_back(cat(said, ", by its name."));
+      given.notes.push_back(cat(said, ", by its name."));
     }
     launch.model = match->id;
   } else if (!chosen && !launch.model.empty() && !is_hub_id(launch.model)) {
@@ -74,6 +74,7 @@ Result<GivenLaunch> read_given_launch(const Settings& given, JsonView models, Js
     read.file = std::make_shared<const OwnFile>(std::move(file));
     GivenLaunch own{.launch = std::move(server.launch), .warnings = std::move(server.warnings)};
     KVCALC_TRY(settle_model(own, server.served_name, models));
+    read.notes = std::move(own.notes);
     read.warnings = std::move(own.warnings);
     read.guesses = std::move(own.guesses);
     if (setting == "source") continue;

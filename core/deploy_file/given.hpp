@@ -12,6 +12,7 @@ namespace kvcalc {
 struct GivenLaunch {
   Launch launch;                        // empty without a command; its model is a preset's id where that is clear
   std::shared_ptr<const OwnFile> file;  // to hand back; null if there is none
+  std::vector<std::string> notes;
   std::vector<std::string> warnings;
   std::vector<std::string> guesses;
   bool lacks_gpus = false;  // its flags use more than the file asks for

@@ -120,6 +120,26 @@ std::vector<Server> distinct_servers(std::vector<Server> all) {
   return kept;
 }
 
+// Services such as llm-1 and llm-2 that differ only in their devices and ports.
+void merge_replicas(std::vector<Server>& servers) {
+  const auto key_of = [](const Server& server) {
+    const std::string_view stem =
+        std::string_view(server.name).substr(0, server.name.find_last_not_of("0123456789") + 1);
+    const bool is_copy = stem.size() < server.name.size() && server.replicas.empty() && !server.image.empty();
+    WordList variables = server.variables;
+    std::erase_if(variables, [](const Word& word) { return word.text.contains("VISIBLE_DEVICES"); });
+    return is_copy ? cat(stem, server.image, server.gpus.text, joined(server.words).text, joined(variables).text) : "";
+  };
+  const std::string key = key_of(servers.front());
+  const auto is_alike = [&](const Server& server) { return key_of(server) == key; };
+  if (servers.size() == 1 || key.empty() || !std::ranges::all_of(servers, is_alike)) return;
+  const Count copies = count_of(servers);
+  servers.resize(1);
+  servers.front().replicas = word_of(Traced::made_up(digits(copies)));
+  servers.front().remarks.push_back(
+      cat("Its ", copies, " servers are alike, and count as replicas. A change is shown for the first."));
+}
+
 void name_servers(OwnFile& file) {
   std::vector<std::string> taken;
   for (Server& server : file.servers) {
@@ -182,6 +202,7 @@ Result<OwnFile> read_own_file(std::string_view text, const Settings& given, Json
   const bool is_elsewhere = !reading.unseen_script.empty() && std::ranges::none_of(reading.servers, is_started);
   if (reading.servers.empty() || is_elsewhere) return refuse_no_server(reading);
   OwnFile file{std::string(text), distinct_servers(std::move(reading.servers)), std::move(reading.passed_over)};
+  merge_replicas(file.servers);
   name_servers(file);
   return file;
 }

@@ -1,8 +1,8 @@
 #include "report/fit_report.hpp"
+#include "report/launch.hpp"
 
 #include <algorithm>
 
-#include "engine/launch.hpp"
 #include "report/answer.hpp"
 #include "report/capacity.hpp"
 #include "report/csv.hpp"
@@ -18,12 +18,6 @@ std::optional<T> only_if(bool known, T value) {
 }
 
 Count longest_by_model(const Model& model) { return std::max(model.context.value, model.native_context); }
-
-std::optional<std::string> launch_line(const Fit& fit) {
-  if (fit.deployment.scenario.engine == nullptr) return std::nullopt;
-  Result<std::string> line = write_launch(fit.deployment.footprint, fit.deployment.scenario, fit.context);
-  return line ? std::optional(std::move(*line)) : std::nullopt;
-}
 
 void add_longest_context(Table& table, const Fit& fit) {
   const Model& model = fit.deployment.model();
@@ -79,15 +73,17 @@ Json budget_table(const Fit& fit) {
 
 }  // namespace
 
-Json fit_data(const Question& /*question*/, const Fit& fit) {
+Json fit_data(const Question& question, const Fit& fit) {
   const Scenario& scenario = fit.deployment.scenario;
   const Footprint& footprint = fit.deployment.footprint;
   const Plan& plan = fit.plan;
   const bool known = fit.deployment.pool_known();
+  const Json launch = launch_data(question);
   Json remedies = Json::array();
   for (const Remedy& remedy : fit.remedies) {
     remedies.push(Json::object({{"label", remedy.label},
                                 {"settings", remedy.changes.to_json()},
+                                {"diff", diff_data(question, remedy.changes)},
                                 {"concurrent_requests", remedy.requests},
                                 {"tokens_per_second", remedy.tokens_per_second}}));
   }
@@ -124,7 +120,8 @@ Json fit_data(const Question& /*question*/, const Fit& fit) {
       {"per_device", std::move(per_device)},
       {"speed", fit.speed ? speed_data(fit.speed->pace, fit.speed->estimate) : Json()},
       {"remedies", std::move(remedies)},
-      {"command", launch_line(fit)},
+      {"command", Json(launch["text"])},
+      {"launch", Json(launch.view())},
   });
 }
 
@@ -138,19 +135,17 @@ void note_request_limits(Report& report, const Fit& fit) {
   }
 }
 
-Report start_fit_report(const Question& /*question*/, const Fit& fit, std::string_view more) {
+Report start_fit_report(const Question& question, const Fit& fit, std::string_view more) {
   Report report = start_capacity_report(fit.deployment, fit.plan, fit.context, fit.speed, more);
   add_remedies(report, fit.remedies);
+  add_remedy_diffs(report, question, fit);
   note_request_limits(report, fit);
   return report;
 }
 
-void add_fit_details(Report& report, const Question& /*question*/, const Fit& fit) {
+void add_fit_details(Report& report, const Question& question, const Fit& fit) {
   report.add(budget_table(fit));
-  if (const std::optional<std::string> line = launch_line(fit)) {
-    const bool is_short = fit.verdict == Verdict::kShort;
-    report.add(code_block("launch", cat("Launch command", is_short ? ", which does not fit as it stands" : ""), *line));
-  }
+  add_launch(report, question, fit);
   report.add_folded(working_block(fit.working, fit.speed));
 }
 

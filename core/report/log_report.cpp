@@ -1,4 +1,7 @@
 #include "report/log_report.hpp"
+#include "engine/log/metrics.hpp"
+#include "report/failure_words.hpp"
+#include "report/launch.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -81,28 +84,61 @@ void add_notes(Report& report, const Question& question, const LogComparison& co
   for (const std::string& note : comparison.plan.notes) report.note("info", note);
 }
 
-}  // namespace
+Settings with_log_closed(Settings settings, const Settings& more) {
+  settings.merge(more);
+  return settings.set("log", "");
+}
 
-Json report_log(const Question& question, const LogComparison& comparison, const Settings& adopted,
-                std::string_view named_model) {
-  const Scenario& scenario = comparison.scenario;
-  const std::string engine = cat(scenario.engine->name, " ", comparison.engine_version);
-  Report report(headline(comparison), cat(question.models.front().name, comparison.device_known ? " on " : " under ",
-                                          comparison.device_known ? describe_hardware(scenario) : engine, ", at ",
-                                          comparison.context, " tokens a request."));
-  report.add(lines_table(comparison));
+Settings settings_after(const LogCase& read, const Fix& fix) {
+  Settings settings = read.adopted;
+  if (fix.keeps_pool && read.comparison && !read.diagnosis.is_another_model) settings.merge(read.comparison->measured);
+  return with_log_closed(settings, fix.changes);
+}
+
+Report failure_report(const LogCase& read, const Failure& failure) {
+  const Question& question = read.question;
+  const Engine* engine = question.scenario.engine;
+  Report report(describe_cause(failure, engine == nullptr ? "The server" : engine->name),
+                describe_way_out(failure, read.diagnosis), "short");
+  Json actions = Json::array();
+  for (const Fix& fix : read.diagnosis.fixes)
+    actions.push(action(fix.label, describe_basis(fix.basis), settings_after(read, fix)));
+  if (!read.diagnosis.fixes.empty()) report.add(actions_block("remedies", "What would start it", std::move(actions)));
+  bool is_first = true;
+  for (const Fix& fix : read.diagnosis.fixes) add_diff(report, question, fix.label, fix.changes, is_first);
+  report.add(code_block("error", "In its own words", failure.words));
+  if (read.diagnosis.is_another_model) {
+    report.note("warning", cat("The cache that the log asks for is not that of ", question.models.front().name,
+                               " with these flags. Give the model and the command that it was started with."));
+  } else if (read.diagnosis.is_unforeseen && failure.kind != Failure::Kind::kNotMemory) {
+    report.note("info", "By the prediction alone it would have started. The log counts for more.");
+  }
+  return report;
+}
+
+Report comparison_report(const LogCase& read, const LogComparison& comparison) {
+  const std::string engine = cat(comparison.scenario.engine->name, " ", comparison.engine_version);
+  return {headline(comparison), cat(read.question.models.front().name, comparison.device_known ? " on " : " under ",
+                                    comparison.device_known ? describe_hardware(comparison.scenario) : engine, ", at ",
+                                    comparison.context, " tokens a request.")};
+}
+
+void add_comparison(Report& report, const LogCase& read, const LogComparison& comparison, const Settings& adopted) {
+  if (!comparison.lines.empty()) report.add(lines_table(comparison));
   const bool has_pool = !adopted["kv-pool"].empty();
   Json use = action(has_pool ? "Use the measured pool" : "Use the log's settings",
                     has_pool ? cat("It holds ", plural(comparison.plan.requests, "request"), " of this length.") : "",
-                    adopted);
+                    with_log_closed(adopted, {}));
   report.add(actions_block("adopt", "From this log", std::move(Json::array().push(std::move(use)))));
   report.add_folded(steps_block(comparison.working));
-  add_notes(report, question, comparison);
+  add_notes(report, read.question, comparison);
+  for (const std::string& guess : comparison.plan.guesses) report.note("assumed", guess);
+}
 
+Json lines_data(const std::vector<LogLine>& compared, std::string& csv) {
   Json lines = Json::array();
-  std::string csv;
   append_csv_row(csv, {"figure", "unit", "actual", "predicted", "from_measured_pool"});
-  for (const LogLine& line : comparison.lines) {
+  for (const LogLine& line : compared) {
     const Figure& actual = line.actual;
     const bool is_ratio = actual.unit == Figure::Unit::kRatio;
     const std::string_view unit = is_ratio ? "ratio" : actual.unit == Figure::Unit::kBytes ? "bytes" : "count";
@@ -117,14 +153,64 @@ Json report_log(const Question& question, const LogComparison& comparison, const
                              {"predicted", number(line.predicted)},
                              {"from_measured_pool", number(line.from_pool)}}));
   }
+  return lines;
+}
+
+Json failure_data(const LogCase& read, const Failure& failure) {
+  Json fixes = Json::array();
+  for (const Fix& fix : read.diagnosis.fixes) {
+    fixes.push(Json::object({{"label", fix.label},
+                             {"settings", fix.changes.to_json()},
+                             {"basis", name_of(fix.basis)},
+                             {"diff", diff_data(read.question, fix.changes)}}));
+  }
+  return Json::object({{"cause", name_of(failure.kind)}, {"message", failure.words}, {"remedies", std::move(fixes)}});
+}
+
+}  // namespace
+
+Json report_log(const LogCase& read) {
+  const auto& [log, question, settings, comparison, diagnosis] = read;
+  Settings adopted = settings;
+  if (comparison && !diagnosis.is_another_model) adopted.merge(comparison->measured);
+  Report report = log.failure  ? failure_report(read, *log.failure)
+                  : comparison ? comparison_report(read, *comparison)
+                               : Report("", "");
+  if (comparison) add_comparison(report, read, *comparison, adopted);
+  if (log.is_metrics) report.note("info", describe_metrics(read));
+  std::vector<LogLine> uncompared;
+  for (const Figure& figure : log.figures) uncompared.push_back({figure});
+  std::string csv;
+  const bool has_pool = comparison && !adopted["kv-pool"].empty();
   Json data = Json::object({
-      {"model", named_model.empty() ? Json() : Json(named_model)},
+      {"model", log.launch.model.empty() ? Json() : Json(log.launch.model)},
+      {"sized_model", question.models.empty() ? Json() : Json(question.models.front().name)},
+      {"verdict", "short"},
+      {"failure", log.failure ? failure_data(read, *log.failure) : Json()},
       {"settings", adopted.to_json()},
-      {"context", comparison.context},
-      {"concurrent_requests", has_pool ? Json(comparison.plan.requests) : Json()},
-      {"lines", std::move(lines)},
+      {"context", comparison ? Json(comparison->context) : Json()},
+      {"concurrent_requests", log.failure ? Json(0)
+                              : has_pool  ? Json(comparison->plan.requests)
+                                          : Json()},
+      {"lines", lines_data(comparison ? comparison->lines : uncompared, csv)},
   });
+  // A log that ends early, or holds too few requests, is no sign that the users fit.
+  if (!log.failure)
+    data.set("verdict", !has_pool ? "unknown" : comparison->plan.requests < question.scenario.users ? "short" : "fits");
   return finish_answer(question, std::move(data), std::move(report), csv);
+}
+
+std::string describe_metrics(const LogCase& read) {
+  std::string figures;
+  for (const Figure& figure : read.log.figures) {
+    append_item(figures, cat(lowercase(figure.label), " ", format_figure(figure.unit, figure.value)));
+  }
+  const bool has_pool = read.comparison && !read.comparison->measured["kv-pool"].empty();
+  const bool has_mix = !read.log.measured["prompt"].empty();
+  return cat("From the metrics: ", figures, ". ",
+             has_mix ? "The mix of lengths is theirs. " : "They hold no lengths of finished requests. ",
+             has_pool ? "So is the pool, for the device and layout now chosen: give those first."
+                      : "The pool is predicted, as they do not tell its size for this model.");
 }
 
 }  // namespace kvcalc

@@ -5,8 +5,10 @@
 
 namespace kvcalc {
 
-// `adopted` is what makes the other views answer for the log's own deployment.
-Json report_log(const Question& question, const LogComparison& comparison, const Settings& adopted,
-                std::string_view named_model);
+// A failure's cause and what would start it come first; then the log beside its prediction.
+Json report_log(const LogCase& read);
+
+// What was taken from a /metrics page.
+std::string describe_metrics(const LogCase& read);
 
 }  // namespace kvcalc

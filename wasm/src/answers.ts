@@ -20,8 +20,7 @@ export const LOG_BYTES = (32 << 20) + 1;
 
 /** An engine's start-up log beside what was predicted. Without a model, it takes the one that the log names. */
 export function compareLog(question: Question, log: string | Uint8Array): Promise<Answer<LogData>> {
-  const start = log.slice(0, LOG_BYTES);
-  return ask("log", question, typeof start === "string" ? new TextEncoder().encode(start) : start);
+  return ask("log", question, asUtf8(log.slice(0, LOG_BYTES)));
 }
 
 /** Every setting, device and preset. */

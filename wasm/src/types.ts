@@ -36,9 +36,23 @@ export interface Answer<Data = object> {
 export interface LogData {
   /** The id or path that the log names. */
   model: string | null;
+  /** The model that it is compared with. A failure needs none. */
+  sized_model: string | null;
+  verdict: "fits" | "short" | "unknown";
+  /** Why the engine stopped, and what would start it, the smallest change first. */
+  failure: {
+    cause: string;
+    message: string;
+    remedies: {
+      label: string;
+      settings: Record<string, string>;
+      basis: "logged" | "predicted" | "usual";
+      diff: string | null;
+    }[];
+  } | null;
   /** Apply these to answer for the log's own deployment and pool; an empty one is to be cleared. */
   settings: Record<string, string>;
-  context: number;
+  context: number | null;
   concurrent_requests: number | null;
   lines: {
     figure: string;
@@ -133,6 +147,8 @@ export interface FitData {
   };
   remedies: { label: string; settings: Changes; concurrent_requests: number }[];
   command: string | null;
+  /** The same text, with what kind it is, its difference from your own, and what is left to do by hand. */
+  launch: { form: "own" | "command" | "compose" | "kubernetes"; text: string; diff: string; notes: string[] } | null;
 }
 
 export interface PlanData {

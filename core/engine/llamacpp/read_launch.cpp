@@ -205,6 +205,9 @@ const Dialect kDialect{
     .flags = kFlags,
     .unmodelled = kUnmodelledFlags,
     .harmless = kHarmlessFlags,
-    .finish = finish};
+    .finish = finish,
+    .image = "ghcr.io/ggml-org/llama.cpp:server-cuda-b{}",
+    .port = 8080,
+    .entrypoint = "/app/llama-server"};
 
 }  // namespace kvcalc::llamacpp

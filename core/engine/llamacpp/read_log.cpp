@@ -1,10 +1,30 @@
 #include <algorithm>
+#include <array>
 
 #include "engine/llamacpp/llamacpp.hpp"
 #include "engine/log/scan.hpp"
 
 namespace kvcalc::llamacpp {
 namespace {
+
+using enum Failure::Kind;
+
+// From src/llama-kv-cache.cpp, llama-memory-recurrent.cpp, llama-context.cpp and llama-model.cpp.
+constexpr auto kMessages = std::to_array<Sign>({
+    {"unable to allocate CPU|failed to allocate CPU buffer", kSystemMemory},
+    {"failed to allocate buffer for kv cache|failed to allocate buffer for rs cache", kCache},
+    {"failed to allocate compute pp buffers|failed to allocate compute tg buffers", kProfiling},
+    {"error loading model: unable to allocate", kLoading},
+});
+constexpr auto kStages = std::to_array<Sign>({
+    {"loading model tensors", kLoading},
+    {"constructing llama_context", kCache},
+    {"KV buffer size", kProfiling},
+});
+constexpr Signs kSigns{kMessages, kStages, ": model loaded|server is listening on",
+                       "exiting due to model loading error"};
+// It goes on after this, with smaller buffers.
+constexpr std::string_view kRetry = "retrying without pipeline parallelism";
 
 constexpr std::size_t kMostLines = 20'000;
 constexpr std::size_t kMostBuffers = 64;
@@ -153,9 +173,16 @@ std::optional<double> measured_pool(const Start& start) {
 
 Result<StartupLog> read_log(std::string_view text) {
   const Start start = real_start(text);
-  StartupLog log{.launch = KVCALC_TRY(read_arguments(kDialect, arguments_in(start)))};
+  StartupLog log{.launch = KVCALC_TRY(read_arguments(kDialect, arguments_in(start))),
+                 .failure = read_failure(text.substr(last_of(text, kRetry) + 1), kSigns)};
+  // Without its n_ctx line, the defaults that were filled in are not the log's.
+  if (log.failure && parameter(start.text, "n_ctx").empty()) {
+    const Settings all = std::exchange(log.launch.settings, {});
+    for (const std::string_view name : {"engine", "gguf-file"}) log.launch.settings.set(name, all[name]);
+    log.has_all_flags = false;
+  }
   read_machine(text, log.launch.settings);
-  if (const std::optional<double> pool = measured_pool(start))
+  if (const std::optional<double> pool = measured_pool(start); pool && !log.failure)
     log.measured.set("kv-pool", cat(decimal(*pool, 2), "MiB"));
 
   const auto add = [&](std::string_view label, double mebibytes) {
@@ -169,7 +196,7 @@ Result<StartupLog> read_log(std::string_view text) {
   if (context) log.figures.push_back({kContextFigure, Figure::Unit::kCount, *context});
   add(kStateFigure, start.sum(&Buffer::state, false));
   add(kCacheFigure, start.sum(&Buffer::cache, false));
-  if (!context && !log.figures.empty()) {
+  if (!context && !log.figures.empty() && !log.failure) {
     return refuse(
         "This llama.cpp log lacks its n_ctx line. Paste it from its first line; recent builds print it with -lv 4.");
   }

@@ -33,7 +33,9 @@ inline constexpr Engine kEngine{
     .propose = propose,
     .dialect = &kDialect,
     .write_launch = write_launch,
-    .log_marks = "llama_context:|llama_kv_cache|llama_new_context_with_model:|llama_memory_recurrent:",
+    .log_marks =
+        "llama_context:|llama_kv_cache|llama_new_context_with_model:|llama_memory_recurrent:|"
+        "llama_model_load|llama_init_from_model:|ggml_backend_|ggml_vulkan: |ggml_gallocr",
     .read_log = read_log,
 };
 

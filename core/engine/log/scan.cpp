@@ -37,8 +37,24 @@ std::string_view last_after(std::string_view text, std::string_view phrase) {
   return at == std::string_view::npos ? "" : rest_of_line(text.substr(at + phrase.size()));
 }
 
+std::size_t first_of(std::string_view text, std::string_view phrases) {
+  std::size_t first = std::string_view::npos;
+  while (!phrases.empty()) {
+    const std::string_view phrase = take_until(phrases, '|');
+    first =
+        std::min(first, text.substr(0, first == std::string_view::npos ? first : first + phrase.size()).find(phrase));
+  }
+  return first;
+}
+
+std::size_t last_of(std::string_view text, std::string_view phrases) {
+  std::size_t after = 0;  // npos + 1 is 0 too
+  while (!phrases.empty()) after = std::max(after, find_last(text, take_until(phrases, '|')) + 1);
+  return after - 1;
+}
+
 std::string_view last_start(std::string_view text, std::string_view opening, std::string_view progress) {
-  const std::size_t start = find_last(text.substr(0, find_last(text, progress)), opening);
+  const std::size_t start = find_last(text.substr(0, last_of(text, progress)), opening);
   if (start == std::string_view::npos) return text;
   return text.substr(start, text.find(opening, start + 1) - start);
 }
@@ -50,6 +66,13 @@ std::optional<double> leading_number(std::string_view text) {
   text = text.substr(0, text.find_first_not_of(kNumerals));
   const std::optional<double> number = parse_number(text.substr(0, text.find_last_not_of(".,") + 1));
   return number && is_negative ? -*number : number;
+}
+
+std::optional<double> size_after(std::string_view text, std::string_view phrase) {
+  const std::size_t at = text.find(phrase);
+  if (at == std::string_view::npos) return std::nullopt;
+  const std::string_view rest = text.substr(at + phrase.size());
+  return parse_size(rest.substr(0, rest.find('B') + 1)).transform(&Bytes::real);
 }
 
 std::optional<double> number_before(std::string_view text, std::string_view phrase) {

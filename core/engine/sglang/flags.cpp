@@ -142,6 +142,8 @@ constinit const Dialect kDialect{
     .switches = "--trust-* --enable-* --disable-* --skip-*",
     .abbreviates = true,
     .finish = finish,
+    .image = "lmsysorg/sglang:v{}",
+    .port = 30000,
 };
 
 Result<std::string> write_launch(const Footprint& footprint, const Scenario& scenario, Count context) {

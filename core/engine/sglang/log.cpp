@@ -1,6 +1,8 @@
 // The lines of SGLang's start-up log. Its "GB" is GiB.
 #include <algorithm>
+#include <array>
 
+#include "engine/log/metrics.hpp"
 #include "engine/log/scan.hpp"
 #include "engine/serving/flags.hpp"
 #include "engine/sglang/sglang.hpp"
@@ -8,7 +10,25 @@
 namespace kvcalc::sglang {
 namespace {
 
+using enum Failure::Kind;
 using enum Figure::Unit;
+
+// From srt/model_executor, srt/mem_cache and srt/configs/model_config.py.
+constexpr auto kMessages = std::to_array<Sign>({
+    {"weights leave no GPU memory|Not enough memory. Please try to increase", kNoPool},
+    {"Error: The memory capacity is unbalanced", kMemoryInUse},
+    {"state cache is too small to serve", kStateSlots},
+    {"Error: Warning: User-specified context_length|Error: User-specified context_length", kLengthPastModel},
+});
+constexpr auto kStages = std::to_array<Sign>({
+    {"Load weight begin|, in load_model", kLoading},
+    {"Load weight end|, in init_memory_pool", kCache},
+    {"Memory pool end|graph failed: |graph begin|, in capture", kGraphs},
+    {"max_total_num_tokens=|, in run_batch", kServing},
+});
+constexpr Signs kSigns{kMessages, kStages, "fired up and ready to roll", "Scheduler hit an exception"};
+constexpr MetricNames kMetrics{"sglang:prompt_tokens_histogram", "sglang:generation_tokens_histogram",
+                               "sglang:num_retracted_requests_total"};
 
 constexpr std::string_view kArguments = "server_args=";
 constexpr std::size_t kMostPools = 8;
@@ -52,11 +72,38 @@ double allocated(std::string_view text, std::string_view phrase) {
   return total;
 }
 
+void read_failure_figures(std::string_view text, Failure& failure, Settings& settings) {
+  if (failure.kind == kNoPool) {
+    failure.limit = number_after(text, "Raise --mem-fraction-static above ");
+    const std::optional<double> share = number_after(failure.words, "fraction-static=").or_else([&] {
+      return number_after(failure.words, "fraction_static=");
+    });
+    if (share && settings["memory-share"].empty()) settings.set("memory-share", decimal(*share, 3));
+  } else if (failure.kind == kStateSlots) {
+    failure.asked = number_after(text, "mamba_ratio=");
+  } else if (failure.kind == kLengthPastModel) {
+    failure.asked = number_after(text, "User-specified context_length (");
+    failure.limit = number_after(text, "derived context_length (");
+    if (failure.asked) settings.set("context", decimal(*failure.asked, 0));
+  }
+}
+
+Result<StartupLog> read_dump(std::string_view text) {
+  StartupLog log{.launch = KVCALC_TRY(read_logged_fields(kDialect, {}))};
+  KVCALC_TRY(read_metrics(text, kMetrics, log));
+  // Each rank gives its own.
+  const std::vector<Sample> pools = samples_of(text, "sglang:max_total_num_tokens");
+  if (!pools.empty()) add_figure(log, figure::kTokens, kCount, std::ranges::min(pools, {}, &Sample::value).value);
+  return log;
+}
+
 }  // namespace
 
 Result<StartupLog> read_log(std::string_view text) {
-  text = last_start(text, kArguments, "Load weight end");
-  StartupLog log{.launch = KVCALC_TRY(read_flags(text))};
+  if (mentions(text, "\nsglang:num_ \nsglang:max_total") || text.starts_with("sglang:")) return read_dump(text);
+  text = last_start(text, kArguments, cat("Load weight end|", phrases_of(kSigns)));
+  StartupLog log{.launch = KVCALC_TRY(read_flags(text)), .failure = read_failure(text, kSigns)};
+  if (log.failure) read_failure_figures(text, *log.failure, log.launch.settings);
   // A draft model loads after the model itself, and so finds less free.
   const std::vector<std::string_view> begun = all_after(text, "Load weight begin. avail mem=");
   const std::vector<std::string_view> loaded = all_after(text, "Load weight end.");

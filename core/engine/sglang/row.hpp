@@ -26,7 +26,10 @@ inline constexpr Engine kEngine{
     .propose = propose_serving,
     .dialect = &kDialect,
     .write_launch = write_launch,
-    .log_marks = "server_args=|max_total_num_tokens=|KV Cache is allocated|Load weight end",
+    .log_marks =
+        "server_args=|max_total_num_tokens=|KV Cache is allocated|Load weight end|increase --mem-fraction|"
+        "weights leave no GPU|capacity is unbalanced|graph failed: |state cache is too small|derived context_length|"
+        "/sglang/srt/|sglang:num_|sglang:max_total",
     .read_log = read_log,
 };
 

@@ -58,6 +58,8 @@ constinit const Dialect kDialect{
         "--gpus-per-node --num-* --enable-chunked-prefill --generation-config --otlp-* --server-role *telemetry",
     .switches = "--trust-* --enable-* *telemetry",
     .finish = finish,
+    .image = "nvcr.io/nvidia/tensorrt-llm/release:{}",
+    .port = 8000,
 };
 
 Result<std::string> write_launch(const Footprint& footprint, const Scenario& scenario, Count context) {

@@ -1,4 +1,6 @@
 // The lines of TensorRT-LLM's start-up log. A trial cache comes first, so the last of each line counts.
+#include <array>
+
 #include "engine/log/scan.hpp"
 #include "engine/serving/flags.hpp"
 #include "engine/serving/versions.hpp"
@@ -7,7 +9,18 @@
 namespace kvcalc::trtllm {
 namespace {
 
+using enum Failure::Kind;
 using enum Figure::Unit;
+
+// From _torch/pyexecutor/py_executor_creator.py, which names what it could not create.
+constexpr auto kMessages = std::to_array<Sign>({
+    {"be created: Model resources|be created: Initial KV|be created: Additional executor", kProfiling},
+    {"be created: Model|be created: Draft model", kLoading},
+    {"be created: KV cache", kCache},
+    {"be created: Sampler", kSampler},
+    {"Executor creation failed due to insufficient GPU memory", kSomewhere},
+});
+constexpr Signs kSigns{.messages = kMessages, .ready = "Application startup complete"};
 
 // It has no one line of flags: each row is a flag, then a phrase that its value follows.
 constexpr std::string_view kPhrases[] = {
@@ -43,13 +56,14 @@ Result<Launch> read_flags(std::string_view text) {
 }  // namespace
 
 Result<StartupLog> read_log(std::string_view text) {
-  StartupLog log{.launch = KVCALC_TRY(read_flags(text))};
+  StartupLog log{.launch = KVCALC_TRY(read_flags(text)), .failure = read_failure(text, kSigns)};
   Settings& settings = log.launch.settings;
   std::string_view version = last_after(text, "LLM version: ");
   version = version.substr(0, version.find_first_of(" \\\""));
   if (release_of(version)) settings.set("engine-version", version);
   const std::optional<double> total =
       number_after(text, "device total memory ").or_else([&] { return number_after(text, "paged kv cache: total: "); });
+  if (const auto stated = number_after(text, "Total GPU memory (GiB): ")) settings.set("memory", gib_text(*stated));
   if (total > 0) settings.set("memory", gib_text(*total));
 
   add_figure(log, figure::kWeights, kBytes,

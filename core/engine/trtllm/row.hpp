@@ -27,7 +27,7 @@ inline constexpr Engine kEngine{
     .propose = propose_serving,
     .dialect = &kDialect,
     .write_launch = write_launch,
-    .log_marks = "[TRT-LLM]|[TensorRT-LLM]|max tokens in paged KV cache",
+    .log_marks = "[TRT-LLM]|[TensorRT-LLM]|max tokens in paged KV cache|Executor creation failed",
     .read_log = read_log,
 };
 

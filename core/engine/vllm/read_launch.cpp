@@ -218,6 +218,8 @@ constinit const Dialect kDialect{
     .switches = kSwitches,
     .abbreviates = true,
     .finish = finish,
+    .image = "vllm/vllm-openai:v{}",
+    .port = 8000,
 };
 
 }  // namespace kvcalc::vllm

@@ -29,7 +29,10 @@ inline constexpr Engine kEngine{
     .propose = propose,
     .dialect = &kDialect,
     .write_launch = write_launch,
-    .log_marks = "LLM engine (v|Available KV cache memory|KV cache size: |Model loading took",
+    .log_marks =
+        "LLM engine (v|Available KV cache memory|KV cache size: |Model loading took|KV cache is needed|"
+        "stored in KV cache|memory for the cache blocks|desired GPU memory|Mamba cache blocks|when warming up|"
+        "not enough GPU memory|derived max_model_len|non-default args: |/vllm/v1/|vllm:num_|vllm:cache_config",
     .read_log = read_log,
 };
 

@@ -2,9 +2,9 @@ import { parseArgs } from "node:util";
 import { Refusal } from "../refusal.js";
 import { SWITCHES } from "../settings.generated.js";
 
-const COMMANDS = ["grid", "inspect", "fit", "plan", "workload", "link", "list"] as const;
+const COMMANDS = ["grid", "inspect", "fit", "plan", "workload", "check", "link", "list"] as const;
 const OWN_SWITCHES = ["json", "csv", "markdown", "help", "version"] as const;
-const OWN_FLAGS = ["site", "trace", "log"] as const;
+const OWN_FLAGS = ["site", "trace", "log", "file", "model"] as const;
 
 export type Command = (typeof COMMANDS)[number];
 export type OwnOptions = Partial<Record<(typeof OWN_SWITCHES)[number] | (typeof OWN_FLAGS)[number], string>>;
@@ -39,15 +39,17 @@ export function readArguments(args: string[]): Invocation {
   for (const token of tokens) {
     if (token.kind === "positional") operands.push(token.value);
     if (token.kind !== "option") continue;
-    const value = token.value ?? (isSwitch(token.name) ? "on" : "");
-    if (!value.trim() || (!token.inlineValue && /^--[\w-]+$/.test(value))) {
+    const isOwn = includes(OWN_SWITCHES, token.name) || includes(OWN_FLAGS, token.name);
+    // An empty value clears a setting that a command or a link has made.
+    const value = token.value ?? (isSwitch(token.name) ? "on" : undefined);
+    if (value === undefined || (isOwn && !value.trim()) || (!token.inlineValue && /^--[\w-]+$/.test(value))) {
       throw new Refusal(`${token.rawName} is not a switch: it needs a value, or is mistyped. See kvcalc --help.`);
     }
-    const into = includes(OWN_SWITCHES, token.name) || includes(OWN_FLAGS, token.name) ? options : settings;
+    const into = isOwn ? options : settings;
     if (into.has(token.name) && into.get(token.name) !== value) {
       throw new Refusal(`${token.rawName} is given twice. Give it once; a list takes commas.`);
     }
-    into.set(token.name, value);
+    into.set(token.name, value.trim() && value);
   }
   const command = includes(COMMANDS, operands[0]) ? (operands.shift() as Command) : undefined;
   return { command, operands, options: Object.fromEntries(options), settings: Object.fromEntries(settings) };

@@ -2,34 +2,31 @@ import { createReadStream } from "node:fs";
 import { setFlagsFromString } from "node:v8";
 import { version } from "../../../package.json";
 import { compareLog, fit, grid, inspect, LOG_BYTES, plan } from "../answers.js";
+import { readPaste, withoutSecrets } from "../deployments.js";
 import { writeLink } from "../link.js";
 import { Refusal } from "../refusal.js";
 import { toMarkdown } from "../render/markup.js";
 import { printable, toText } from "../render/text.js";
+import { NOTE_LABELS } from "../report.js";
 import type { Settings } from "../settings.generated.js";
 import { readTrace, workload } from "../traffic.js";
 import type { Answer, Question } from "../types.js";
-import { type Command, type OwnOptions, readArguments } from "./arguments.js";
-import { readPart } from "./disk.js";
+import { type Command, readArguments } from "./arguments.js";
+import { checkFiles } from "./check.js";
 import { helpText, listText } from "./help.js";
-import { lookUpOnHub, type Operands, readOperands, readStandardInput } from "./operands.js";
-import { print } from "./output.js";
+import { lookUpOnHub, type Operands, readDeployment, readInput, readOperands } from "./operands.js";
+import { print, printableLines } from "./output.js";
 
 const REFUSED = 2;
 const DEFAULT_SITE = "http://127.0.0.1:8080/";
 const COMMAND_OF_VIEW: Record<string, Command> = { model: "inspect", plan: "plan", traffic: "workload" };
 
-const printableLines = (text: string): string => text.split("\n").map(printable).join("\n");
+type Answerer = (question: Question) => Promise<Answer>;
 
-type Answerer = (question: Question, options: OwnOptions) => Promise<Answer>;
-
-const ANSWERERS: Record<Exclude<Command, "list">, Answerer> = {
+const ANSWERERS: Record<Exclude<Command, "list" | "check">, Answerer> = {
   grid,
   inspect,
-  fit: async (question, { log }) =>
-    log
-      ? compareLog(question, log === "-" ? await readStandardInput() : readPart(log, null, LOG_BYTES))
-      : fit(question),
+  fit,
   plan,
   workload,
   // A link is only given for what can be answered.
@@ -37,10 +34,10 @@ const ANSWERERS: Record<Exclude<Command, "list">, Answerer> = {
 };
 
 /** Answers, looking up on the Hub each typed id that turns out to be no preset. */
-async function answerWithHub(answerer: Answerer, operands: Operands, options: OwnOptions): Promise<Answer> {
+async function answerWithHub<T>(answerer: (question: Question) => Promise<T>, operands: Operands): Promise<T> {
   const { models, settings, typedIds } = operands;
   try {
-    return await answerer({ models, settings }, options);
+    return await answerer({ models, settings });
   } catch (error) {
     if (!(error instanceof Refusal && error.code === "unknown_model" && error.subject.includes("/"))) throw error;
     const id = error.subject;
@@ -50,8 +47,33 @@ async function answerWithHub(answerer: Answerer, operands: Operands, options: Ow
       throw new Refusal(`${error.message}\n${cause.message}`);
     });
     operands.models = models.map((model) => (model === id ? found : model));
-    return answerWithHub(answerer, operands, options);
+    return answerWithHub(answerer, operands);
   }
+}
+
+/** Fit and plan explain a log. Any other command answers for its settings and its measured pool. */
+async function answerWithLog(command: Command, answerer: Answerer, operands: Operands, path: string): Promise<Answer> {
+  const log = await readInput(path, LOG_BYTES);
+  const read = await answerWithHub((question) => compareLog(question, log), operands);
+  if (!operands.models.length && read.data.sized_model) operands.models = [read.data.sized_model];
+  if (command === "fit" || command === "plan") return read;
+  if (read.data.failure) throw new Refusal(`${read.report.headline} kvcalc fit --log explains it.`);
+  operands.settings = { ...operands.settings, ...read.data.settings };
+  const answer = await answerWithHub(answerer, operands);
+  answer.report.notes.unshift(
+    ...read.report.notes.filter(({ text }) => !answer.report.notes.some((note) => note.text === text)),
+  );
+  return answer;
+}
+
+async function linkTo({ models, settings }: Operands, command: Command, logPath?: string): Promise<string> {
+  const view = Object.keys(COMMAND_OF_VIEW).find(
+    (name) => COMMAND_OF_VIEW[name] === (command === "fit" ? "plan" : command),
+  );
+  const pasted =
+    logPath && view === "plan" && (await readPaste({ models, settings }, await readInput(logPath, LOG_BYTES), "log"));
+  const all = { ...settings, ...(view && { view }), ...(pasted && { log: pasted.changes.log }) };
+  return writeLink({ models, settings: (await withoutSecrets(all)) as Settings });
 }
 
 async function run(args: string[]): Promise<string> {
@@ -61,11 +83,14 @@ async function run(args: string[]): Promise<string> {
   if (options.version) return `${version}\n`;
   if (options.help || args.length === 0) return helpText();
   if (command === "list") return listText(words[0]);
+  if (command === "check") return checkFiles(words, options, settings);
+  if (options.model) throw new Refusal("--model goes with kvcalc check. Give the model on its own, without a flag.");
+  if (options.file && settings.command) throw new Refusal("Give --file or --command, not both.");
+  if (options.file) settings.command = await readDeployment(options.file);
 
   const operands = await readOperands(words);
   operands.settings = { ...operands.settings, ...settings };
   const chosen = command ?? COMMAND_OF_VIEW[operands.settings.view ?? ""] ?? "grid";
-  if (options.log && chosen !== "fit") throw new Refusal("--log goes with kvcalc fit.");
   if (options.trace) {
     if (chosen !== "workload" && chosen !== "link") throw new Refusal("--trace goes with kvcalc workload or link.");
     operands.settings.workload = await readTrace(
@@ -73,23 +98,23 @@ async function run(args: string[]): Promise<string> {
     );
     operands.settings.view = "traffic";
   }
-  const answer = await answerWithHub(ANSWERERS[chosen as keyof typeof ANSWERERS], operands, options);
+  const answerer = ANSWERERS[chosen as keyof typeof ANSWERERS];
+  const answer = await (options.log
+    ? answerWithLog(chosen, answerer, operands, options.log)
+    : answerWithHub(answerer, operands));
 
   if (chosen === "link" || options.markdown) {
-    const view = Object.keys(COMMAND_OF_VIEW).find(
-      (name) => COMMAND_OF_VIEW[name] === (chosen === "fit" ? "plan" : chosen),
-    );
-    const fragment = await writeLink({
-      ...operands,
-      settings: { ...operands.settings, ...(view && { view }) } as Settings,
-    });
+    const fragment = await linkTo(operands, chosen, options.log);
     const link = (options.site ?? DEFAULT_SITE).replace(/#.*/s, "") + fragment;
     if (chosen !== "link") return printableLines(toMarkdown(answer.report, link));
     return `${options.json ? JSON.stringify({ link, confidence: answer.data.confidence }) : link}\n`;
   }
   if (options.json) return printableLines(`${JSON.stringify(answer.data, null, 2)}\n`);
-  if (options.csv) return printableLines(answer.csv);
-  return toText(answer.report);
+  if (!options.csv) return toText(answer.report);
+  for (const { kind, text } of answer.report.notes) {
+    if (kind !== "info") process.stderr.write(`${NOTE_LABELS[kind]}${printable(text)}\n`);
+  }
+  return printableLines(answer.csv);
 }
 
 run(process.argv.slice(2)).then(print, (error: unknown) => {

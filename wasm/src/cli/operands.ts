@@ -1,11 +1,12 @@
 // What each MODEL on the command line stands for.
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { readConfig } from "../answers.js";
 import { readFiles } from "../files.js";
 import { type LinkState, readLink } from "../link.js";
 import { Refusal } from "../refusal.js";
+import { decoderFor } from "../text.js";
 import type { ReadModel } from "../types.js";
-import { filesAt } from "./disk.js";
+import { filesAt, readPart } from "./disk.js";
 import { hubToken } from "./hub-token.js";
 
 export interface Operands extends LinkState {
@@ -14,6 +15,10 @@ export interface Operands extends LinkState {
 }
 
 const MOST_INPUT_BYTES = 64 << 20;
+/** Past the core's limit even as UTF-16, so that a longer file is refused and never cut short. */
+const DEPLOYMENT_BYTES = 1 << 20;
+const DEPLOYMENT_NAME =
+  /\.(ya?ml|sh|bash|bat|cmd|ps1|service|container|ipynb|py)$|(Docker|Container|Model)file[^/\\]*$/i;
 
 let standardInput: Promise<Uint8Array> | undefined;
 
@@ -34,6 +39,15 @@ async function readToEnd(): Promise<Uint8Array> {
   return Buffer.concat(chunks);
 }
 
+/** The start of a file, or of standard input for a dash. */
+export const readInput = async (path: string, most: number): Promise<Uint8Array> =>
+  path === "-" ? readStandardInput() : readPart(path, null, most);
+
+export async function readDeployment(path: string): Promise<string> {
+  const bytes = await readInput(path, DEPLOYMENT_BYTES);
+  return decoderFor(bytes).decode(bytes);
+}
+
 export async function lookUpOnHub(id: string): Promise<ReadModel> {
   const { lookUp } = await import("../hub.js");
   return lookUp(id, { endpoint: process.env.HF_ENDPOINT, token: hubToken() });
@@ -48,6 +62,9 @@ export async function readOperands(operands: string[]): Promise<Operands> {
   for (const operand of operands) {
     if (operand === "-") {
       read.models.push({ name: "", config: await readConfig(await readStandardInput()) });
+    } else if (DEPLOYMENT_NAME.test(operand) && statSync(operand, { throwIfNoEntry: false })?.isFile()) {
+      if (read.settings.command) throw new Refusal("Give one deployment file. kvcalc check takes several.");
+      read.settings = { ...read.settings, command: await readDeployment(operand) };
     } else if (existsSync(operand)) {
       read.models.push(...(await readFiles(filesAt(operand))));
     } else if (/#(.*&)?v=|^#/.test(operand)) {

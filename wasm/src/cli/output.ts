@@ -1,4 +1,7 @@
 import { writeSync } from "node:fs";
+import { printable } from "../render/text.js";
+
+export const printableLines = (text: string): string => text.split("\n").map(printable).join("\n");
 
 /** Setting up process.stdout takes a tenth of a whole run, so it only gets what a direct write could not take. */
 export function print(text: string): void {

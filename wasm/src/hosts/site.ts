@@ -73,8 +73,9 @@ async function namesPresetsInFull({ fields = [] }: CoreRequest): Promise<boolean
 
 async function trySmall(request: CoreRequest, bytes: Input): Promise<CoreResponse | undefined> {
   const name = request.ask.endsWith("_link") ? firstModule : MODULE_OF_ASK[request.ask];
-  const { engine, command } = (request.settings ?? {}) as Record<string, unknown>;
-  if (!name || firstModule === "full" || engine || command || !(await namesPresetsInFull(request))) return undefined;
+  const { engine, command, source, log } = (request.settings ?? {}) as Record<string, unknown>;
+  if (!name || firstModule === "full" || engine || command || source || log || !(await namesPresetsInFull(request)))
+    return undefined;
   const instance = instanceOf(name);
   const [models] = await Promise.all([Promise.all(request.models?.map(writtenEntry) ?? []), instance.module()]);
   return run(instance, { ...request, models }, bytes);
