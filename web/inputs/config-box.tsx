@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useReducer, useRef } from "preact/hooks";
 import { readConfig } from "../../wasm/src/answers.js";
 import type { Config } from "../../wasm/src/types.js";
+import { seemsConfig } from "../paste/recognise.js";
 import { isOwn } from "../state/models.js";
 import type { Store } from "../state/store.js";
 
@@ -24,7 +25,7 @@ interface Props {
   onAnother(config: Config): void;
 }
 
-/** An edit of the text keeps the model's name, layers and weights; a paste over it brings another model. */
+/** The one box for any paste. An edit of a config keeps the model's name, layers and weights; a paste over it brings another model. */
 export function ConfigBox({ store, label, slot = -1, onAnother }: Props): JSX.Element {
   const model = store.models[slot];
   const config = isOwn(model) ? model.config : undefined;
@@ -46,12 +47,23 @@ export function ConfigBox({ store, label, slot = -1, onAnother }: Props): JSX.El
     }
   }
 
-  async function read(text: string): Promise<void> {
+  /** Anything but a config moves to its own place, unless it is being typed here. */
+  async function takeOther(typed: Draft, isTyping: boolean): Promise<boolean> {
+    const isEditOfConfig = config && !typed.isAnother;
+    if (isEditOfConfig || seemsConfig(typed.text)) return false;
+    if (!(await (await import("../paste/paste.js")).takeText(store, typed.text, isTyping ? "box" : ""))) return false;
+    if (draft.current === typed && !isTyping) draft.current = undefined;
+    store.refuseInput();
+    return true;
+  }
+
+  async function read(text: string, isTyping: boolean): Promise<void> {
     const typed = { text, over: config, isAnother: replacing.current || !text.trim() || !!draft.current?.isAnother };
     draft.current = typed;
     redraw(undefined);
     if (!text.trim()) return store.refuseInput();
     try {
+      if (await takeOther(typed, isTyping)) return;
       const found = await readConfig(text);
       if (draft.current === typed) take(found, typed);
     } catch (error) {
@@ -67,13 +79,13 @@ export function ConfigBox({ store, label, slot = -1, onAnother }: Props): JSX.El
         rows={text ? 5 : 1}
         aria-label={label}
         aria-invalid={!!problem}
-        placeholder="Paste or drop a config.json"
+        placeholder="Paste a config, command, file or log"
         spellcheck={false}
         value={text}
         onBeforeInput={({ currentTarget: box }) => {
           replacing.current = box.selectionEnd - box.selectionStart >= box.value.length / 2;
         }}
-        onInput={(event) => store.track(read(event.currentTarget.value))}
+        onInput={({ currentTarget: { value } }) => store.track(read(value, Math.abs(value.length - text.length) === 1))}
       />
       {problem && (
         <small class="error">

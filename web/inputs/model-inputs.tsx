@@ -2,6 +2,7 @@
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Config } from "../../wasm/src/types.js";
+import { overflowsField } from "../paste/recognise.js";
 import { distinctFrom, isOwn, type Models, nameOf, presetOf } from "../state/models.js";
 import { asRefusal, type Store } from "../state/store.js";
 import { ConfigBox } from "./config-box.js";
@@ -29,6 +30,23 @@ function useDrops(onDrop: (dropped: Dropped) => void): void {
       onDrop(
         [...(event.dataTransfer?.items ?? [])].flatMap((item) => item.webkitGetAsEntry() ?? item.getAsFile() ?? []),
       );
+    };
+  });
+}
+
+/** Text may be pasted anywhere too, unless it is meant for the field that has the focus. */
+function usePastes(onPaste: (pasted: Dropped) => void): void {
+  useEffect(() => {
+    document.onpaste = (event) => {
+      const text = event.clipboardData?.getData("text") ?? "";
+      const files = [...(event.clipboardData?.files ?? [])];
+      const { target } = event;
+      const isForField =
+        target instanceof HTMLTextAreaElement ||
+        (target instanceof HTMLInputElement && (!overflowsField(text) || "takesLines" in target.dataset));
+      if (isForField || (!text.trim() && !files.length)) return;
+      event.preventDefault();
+      onPaste(files.length ? files : [new File([text], "config.json")]);
     };
   });
 }
@@ -78,13 +96,14 @@ export function ModelInputs({ store }: { store: Store }): JSX.Element {
   async function readDropped(dropped: Dropped): Promise<void> {
     if (!dropped.length) return;
     try {
-      const found = await (await import("./dropped-files.js")).modelsIn(dropped);
-      put(freeSlot(), found);
+      const found = await (await import("./dropped-files.js")).takeDropped(store, dropped);
+      if (found.length) put(freeSlot(), found);
     } catch (error) {
       store.tell(`Nothing was changed. ${asRefusal(error).message}`);
     }
   }
   useDrops((dropped) => store.track(readDropped(dropped)));
+  usePastes((pasted) => store.track(readDropped(pasted)));
 
   const unknownId = store.error?.code === "unknown_model" ? store.error.subject : "";
   const unknownSlot = unknownId ? models.map(presetOf).indexOf(unknownId) : -1;
@@ -118,7 +137,7 @@ export function ModelInputs({ store }: { store: Store }): JSX.Element {
       )}
       <ConfigBox
         store={store}
-        label="Paste a config.json"
+        label="Paste a config.json, a launch command, a deployment file, a log or a trace"
         slot={boxSlot}
         onAnother={(config) => putTyped(boxSlot ?? freeSlot(), config)}
       />

@@ -16,7 +16,20 @@ const GROUPS = {
 };
 
 /** These have a place of their own. */
-const ELSEWHERE = ["device", "memory", "devices", "engine", "tp", "command", "source", "server", "log", "prices"];
+const ELSEWHERE = [
+  "device",
+  "memory",
+  "devices",
+  "engine",
+  "tp",
+  "command",
+  "source",
+  "server",
+  "variables",
+  "log",
+  "launch-as",
+  "prices",
+];
 
 /** Outside Traffic, which has a place for them, these are a request's lengths for its speed. */
 const LENGTHS = ["prompt", "output", "shared-prefix", "turns"];

@@ -3,8 +3,8 @@ import type { JSX } from "preact";
 import { useEffect, useId, useRef, useState } from "preact/hooks";
 import { workloadPresets } from "../../wasm/src/traffic.js";
 import { Field, Row } from "../inputs/field.js";
+import { useOfferedTrace } from "../paste/offered-trace.js";
 import type { Store } from "../state/store.js";
-import { useDroppedTrace } from "./dropped-trace.js";
 import { NO_MIX, traces } from "./traces.js";
 
 const MIX = "mix";
@@ -51,7 +51,7 @@ export function WorkloadInputs({ store }: { store: Store }): JSX.Element {
   useEffect(() => {
     workloadPresets().then(setPresets, () => {});
   }, []);
-  useDroppedTrace((file) => traces.read(file, store));
+  useOfferedTrace((file) => traces.read(file, store));
 
   function choose(value: string): void {
     traces.cancel();

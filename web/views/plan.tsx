@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import { plan } from "../../wasm/src/answers.js";
 import { ComparedDevices } from "../inputs/compared-devices.js";
-import { CommandImport, LogImport } from "../inputs/engine-imports.js";
 import { Field, Row } from "../inputs/field.js";
+import { FileInputs } from "../inputs/file-inputs.js";
 import { Fold } from "../inputs/fold.js";
 import type { Store } from "../state/store.js";
 import type { View } from "./view.js";
@@ -20,14 +20,9 @@ function FirstInputs({ store }: { store: Store }): JSX.Element {
 function Inputs({ store }: { store: Store }): JSX.Element {
   return (
     <div>
+      <FileInputs store={store} />
       <Fold title="Devices and prices" summary={store.settings.prices || store.settings.devices}>
         <ComparedDevices store={store} />
-      </Fold>
-      <Fold title="Paste a launch command">
-        <CommandImport store={store} />
-      </Fold>
-      <Fold title="Paste a start-up log">
-        <LogImport store={store} />
       </Fold>
     </div>
   );
