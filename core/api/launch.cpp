@@ -1,3 +1,5 @@
+#include <tuple>
+
 #include "api/handlers.hpp"
 #include "deploy_file/given.hpp"
 
@@ -12,12 +14,13 @@ Result<Json> ask_read_launch(const Request& request) {
   for (const deploy_file::Server& server : file.servers) servers.push(server.name);
   Json result = Json::object({{"servers", std::move(servers)}, {"server", file.server().name}});
   Result<ServerLaunch> server = launch_of(file, file.server());
-  // The others stay on offer beside one that cannot be read.
-  if (!server && file.servers.size() > 1) return std::move(result.set("problem", server.error().message));
-  if (!server) return Refusal(server.error());
+  // The servers stay on offer beside one that cannot be read.
+  if (!server) return std::move(result.set("problem", server.error().message));
   GivenLaunch read{.launch = std::move(server->launch)};
-  const Result<> settled = settle_model(read, server->served_name, request.body["models"]);
-  result.set("model", read.launch.model).set("model_is_unclear", !settled || read.launch.model.empty());
+  result.set("named_model", read.launch.model);
+  // A name that tells no model is left as it is.
+  std::ignore = settle_model(read, server->served_name, request.body["models"]);
+  result.set("model", read.launch.model);
   return std::move(result.set("settings", settings_of(read.launch).to_json()));
 }
 

@@ -1,27 +1,21 @@
-// Any log is refused with a message, or gives figures that can be set beside a prediction.
-#include "answer/log.hpp"
-
+// Any log is refused with a message, or explained. Its telling lines are read too.
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
 
-#include "read/document.hpp"
-#include "read/presets.hpp"
-#include "report/log_report.hpp"
+#include "base/json.hpp"
+#include "engine/log/startup_log.hpp"
+#include "kvcalc.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace kvcalc;
-  static Question question{.models = {*read_model(*preset_document("Qwen/Qwen3.5-0.8B"))}};
-  const Result<StartupLog> log = read_log({reinterpret_cast<const char*>(data), size});
-  if (log ? log->figures.empty() : log.error().message.empty()) std::abort();
+  const std::string_view text(reinterpret_cast<const char*>(data), size);
+  const Result<StartupLog> log = read_log(text);
+  if (log ? log->figures.empty() && !log->failure : log.error().message.empty()) std::abort();
   if (!log) return 0;
-  const Result<Scenario> scenario = read_scenario(log->launch.settings);
-  if (!scenario) return 0;
-  question.settings = log->launch.settings;
-  question.scenario = *scenario;
-  const Result<LogComparison> comparison = compare_log(question, *log);
-  if (!comparison) return 0;
-  if (comparison->lines.size() != log->figures.size()) std::abort();
-  if (!report_log(question, *comparison, log->measured, log->launch.model)["report"]) std::abort();
+  const Json response = *Json::parse(respond(R"({"ask": "log", "models": ["Qwen/Qwen3.5-0.8B"]})", text));
+  if (!response["result"]["report"] && response["error"]["message"].text().empty()) std::abort();
+  if (log->failure && response["result"] && response["result"]["data"]["verdict"].text() != "short") std::abort();
+  if (size % 16 == 0 && !read_log(telling_lines_of(text))) std::abort();
   return 0;
 }

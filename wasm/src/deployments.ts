@@ -19,6 +19,23 @@ export interface CheckedServer {
 export const check = (question: Partial<Question>, file: string | Uint8Array): Promise<CheckedServer[]> =>
   ask("check", question, asUtf8(file.slice(0, LOG_BYTES)));
 
+export interface Launch {
+  servers: string[];
+  /** The one that the rest is about: the first, unless the settings choose one. */
+  server: string;
+  /** Why that server cannot be read. It then has no model and no settings. */
+  problem?: string;
+  /** As the file has it. */
+  named_model?: string;
+  /** A preset's id, where the name is clearly one. */
+  model?: string;
+  settings?: Changes;
+}
+
+/** The servers of a command or deployment file, and the settings that one of them comes to. */
+export const readLaunch = (file: string | Uint8Array, beside: Partial<Question> = {}): Promise<Launch> =>
+  ask("read_launch", beside, asUtf8(file.slice(0, LOG_BYTES)));
+
 export interface Pasted {
   kind: "launch" | "log" | "metrics" | "benchmark" | "trace" | "other";
   changes: Changes;

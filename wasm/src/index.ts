@@ -1,6 +1,6 @@
 // The library. docs/using.md is its manual.
 export { catalog, compareLog, fit, grid, inspect, plan, readConfig } from "./answers.js";
-export { type CheckedServer, check } from "./deployments.js";
+export { type CheckedServer, check, type Launch, readLaunch } from "./deployments.js";
 export { readFiles, type SourceFile } from "./files.js";
 export { type HubOptions, lookUp } from "./hub.js";
 export { type LinkState, readLink, writeLink } from "./link.js";

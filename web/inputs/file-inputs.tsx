@@ -1,9 +1,9 @@
 // The user's own command or deployment file, and the log that is open.
 import type { JSX } from "preact";
 import { useEffect, useId, useState } from "preact/hooks";
+import { readLaunch } from "../../wasm/src/deployments.js";
 import type { Changes } from "../../wasm/src/report.js";
 import { rereadFile } from "../paste/paste.js";
-import { readLaunch } from "../state/launch.js";
 import type { Store } from "../state/store.js";
 import { Field } from "./field.js";
 

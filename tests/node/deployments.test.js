@@ -1,0 +1,143 @@
+// Deployment files in and out. Each sample starts Qwen3-32B on two devices, with requests of 8,192 tokens.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { parse, parseAllDocuments } from "yaml";
+import { check, fit, readLaunch } from "../../dist/lib/node.js";
+import { FILES, LLAMA_FILES } from "./deployment-files.js";
+
+const ON_H100 = { device: "h100-sxm" };
+const answer = async (settings, models = []) => (await fit({ models, settings: { ...ON_H100, ...settings } })).data;
+const figures = ({ devices, context, concurrent_requests, per_device }) => ({
+  devices,
+  context,
+  concurrent_requests,
+  per_device,
+});
+const changedLines = (diff) => diff.split("\n").filter((line) => /^[+-]/.test(line));
+
+for (const [kind, command] of Object.entries(FILES)) {
+  test(`${kind}: it is read, also as Windows saves it`, async () => {
+    for (const text of [command, `\ufeff${command.replaceAll("\n", "\r\n")}`]) {
+      const { model, devices, context, confidence } = await answer({ command: text });
+      assert.deepEqual([model, devices, context, confidence], ["Qwen/Qwen3-32B", 2, 8192, "exact"]);
+    }
+  });
+
+  test(`${kind}: it comes back untouched, or changed in a few lines that read back`, async () => {
+    assert.equal((await answer({ command })).command, command);
+    for (const changes of [{ context: 4096, "kv-dtype": "fp8", "max-requests": 16 }, { tp: 4 }, { tp: 1 }]) {
+      const wanted = await answer({ command, ...changes });
+      const { text, diff, notes } = wanted.launch;
+      assert.deepEqual(figures(await answer({ command: text })), figures(wanted), text);
+      assert.ok(changedLines(diff).length <= 8 && text.includes("hermes"), text);
+      if (!/Helm/.test(kind)) assert.deepEqual([notes, text.includes("kvcalc:")], [[], false], text);
+    }
+  });
+}
+
+for (const [kind, command] of Object.entries(LLAMA_FILES)) {
+  test(`${kind}: llama.cpp's flags are read, and changed in place`, async () => {
+    const { model, settings } = await readLaunch(command);
+    assert.deepEqual([model, settings.engine, settings["ctx-size"]], ["Qwen/Qwen3-32B", "llama.cpp", "8192"]);
+    const wanted = await answer({ command, "ctx-size": 4096, "kv-dtype": "q8_0" });
+    assert.doesNotMatch(wanted.command, /8192|kvcalc:/);
+    assert.deepEqual(figures(await answer({ command: wanted.command })), figures(wanted));
+  });
+}
+
+test("a remedy is a diff of the user's own text", async () => {
+  const command = "vllm serve Qwen/Qwen3-32B \\\n  --max-model-len 32768 \\\n  --trust-remote-code";
+  const { remedies } = await answer({ command, users: 4 });
+  const { diff } = remedies.find(({ settings }) => settings.tp === "2");
+  assert.equal(
+    diff,
+    "@@ -2,2 +2,3 @@\n   --max-model-len 32768 \\\n+  --tensor-parallel-size 2 \\\n   --trust-remote-code",
+  );
+});
+
+test("a manifest's request and limit follow its flags", async () => {
+  const { command } = await answer({ command: FILES.Kubernetes, tp: 4, replicas: 3 });
+  const { spec } = parse(command);
+  const { limits, requests } = spec.template.spec.containers[0].resources;
+  assert.deepEqual([spec.replicas, limits["nvidia.com/gpu"], requests["nvidia.com/gpu"]], [3, 4, 4]);
+});
+
+const SETUPS = [
+  { tp: 2, replicas: 2, context: 8192 },
+  { "weight-dtype": "int4", context: 4096 },
+  { "kv-pool": "9GiB", context: 4096 },
+  { replicas: 12, context: 4096, users: 3, "kv-heads": 4 },
+];
+for (const engine of ["vllm", "sglang", "trtllm", "llama.cpp"]) {
+  test(`whatever is written for ${engine} reads back to the same answer`, async () => {
+    for (const form of ["command", "compose", "kubernetes"]) {
+      for (const setup of SETUPS) {
+        const own = engine === "llama.cpp" && {
+          tp: 1,
+          pp: setup.tp,
+          "weight-dtype": setup["weight-dtype"] && "q4_k_m",
+        };
+        const wanted = await answer({ engine, "launch-as": form, ...setup, ...own }, ["Qwen/Qwen3-8B"]);
+        assert.equal(wanted.launch.form, form);
+        const back = await answer({ command: wanted.command, users: setup.users });
+        assert.deepEqual(figures(back), figures(wanted), wanted.command);
+      }
+    }
+  });
+}
+
+test("a model's name stays one word of text in every form", async () => {
+  const name = `a"b'c $(x) \${HOME}: #d`;
+  const write = async (form) =>
+    (await answer({ engine: "vllm", "launch-as": form }, [{ preset: "Qwen/Qwen3-8B", name }])).command;
+  assert.ok(parse(await write("compose")).services.llm.command.includes(name.replaceAll("$", "$$$$")));
+  const [deployment] = parseAllDocuments(await write("kubernetes"));
+  assert.ok(deployment.toJS().spec.template.spec.containers[0].args.includes(name.replaceAll("$", "$$$$")));
+  assert.equal((await readLaunch(await write("command"))).named_model, name);
+});
+
+test("what goes unread is named, or refused", async () => {
+  const serve = "vllm serve Qwen/Qwen3-8B";
+  for (const [command, named] of [
+    [`${serve} $EXTRA_ARGS`, /EXTRA_ARGS/],
+    [`${serve} --config /etc/vllm.yaml`, /--config/],
+    [`${serve}\nother-tool --max-model-len 4096`, /--max-model-len \(line 2/],
+    [`if [ -f big ]; then X="--enforce-eager"; fi\n${serve} $X`, /--enforce-eager \(set in a branch/],
+  ]) {
+    const { confidence, assumptions } = await answer({ command });
+    assert.equal(confidence, "assumed");
+    assert.match(assumptions.join(), named);
+  }
+  await assert.rejects(answer({ command: `${serve} -tp $TP` }), /\$TP/);
+  assert.equal((await answer({ command: `${serve} -tp $TP`, variables: "TP=2" })).devices, 2);
+  await assert.rejects(answer({ command: "vllm serve /models/ours" }), /does not tell which model/);
+});
+
+test("input past the limits is refused", async () => {
+  const levels = Array.from(
+    { length: 12 },
+    (_, level) => `l${level + 1}: &l${level + 1} [${`*l${level}, `.repeat(9)}]`,
+  );
+  await assert.rejects(readLaunch(`l0: &l0 [vllm]\n${levels.join("\n")}`), /aliases/);
+  await assert.rejects(readLaunch(`vllm serve x ${"#".repeat(256 << 10)}`), /256 KiB/);
+  await assert.rejects(readLaunch(`a: ${"[".repeat(20_000)}`), { name: "Refusal" });
+});
+
+test("check judges each server of a file", async () => {
+  const service = (name, flags, gpus = 1) =>
+    `  ${name}:\n    image: vllm/vllm-openai\n    gpus: ${gpus}\n    command: ${flags}\n`;
+  const file = `services:\n${[
+    service("fine", "Qwen/Qwen3-8B --max-model-len 8192"),
+    service("crowded", "Qwen/Qwen3-8B --max-model-len 32768"),
+    service("heavy", "/m/Llama-3.3-70B-Instruct"),
+    service("starved", "Qwen/Qwen3-8B -tp 2 --max-model-len 8192"),
+    service("long", "Qwen/Qwen3-0.6B --max-model-len 50000"),
+    service("odd", "Qwen/Qwen3-8B --max-model-len 8192 --no-such-flag"),
+    service("nameless", "/m/ours"),
+  ].join("")}`;
+  // An H100 holds some 50 GB of this model's cache: 40 requests of 8k, and 10 of 32k.
+  const servers = await check({ settings: { ...ON_H100, users: 20 } }, file);
+  assert.equal(servers.map(({ status }) => status).join(), "ok,short,fails,fails,fails,unread,unread");
+  await assert.rejects(check({}, file), /needs the device/);
+  await assert.rejects(answer({ command: file }), /more than one server.*"crowded"/);
+});
