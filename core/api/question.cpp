@@ -49,10 +49,11 @@ Result<Question> read_question(const Request& request, std::string_view view) {
   const JsonView body = request.body;
   const Settings given = KVCALC_TRY(read_settings(body["settings"]));
   GivenLaunch read;
-  if (!given["command"].empty() || !given["source"].empty()) {
+  if (!given["command"].empty() || !given["source"].empty() || body["models"].at(0).text().contains(':')) {
     read = KVCALC_TRY(request.parts.read_launch(given, body["models"], body["yaml"]));
   }
-  Question question = KVCALC_TRY(build_question(request.parts, read.launch, given, body["models"], view));
+  const JsonView models = read.stands_for_models ? JsonView() : body["models"];
+  Question question = KVCALC_TRY(build_question(request.parts, read.launch, given, models, view));
   add_reading(read, question);
   return question;
 }

@@ -15,7 +15,8 @@ struct GivenLaunch {
   std::vector<std::string> notes;
   std::vector<std::string> warnings;
   std::vector<std::string> guesses;
-  bool lacks_gpus = false;  // its flags use more than the file asks for
+  bool stands_for_models = false;  // the request's one model was an Ollama tag
+  bool lacks_gpus = false;         // its flags use more than the file asks for
 };
 
 // `models` and `parsed_yaml` are the request's.

@@ -87,6 +87,24 @@ std::optional<Server> server_of_own_kind(std::string_view text) {
   return std::nullopt;
 }
 
+// Variables alone, however they are set, for an engine that a service starts: OLLAMA_NUM_PARALLEL=4.
+std::optional<Server> server_of_variables(const Traced& text) {
+  for (const Engine* engine : engines()) {
+    if (engine->dialect == nullptr || !engine->dialect->merges_commands) continue;
+    Server server{.dialect = engine->dialect};
+    for (const Traced& line : lines_of(text)) {
+      const std::size_t at = lowercase(line.text).find(cat(engine->id, "_"));
+      const std::string_view name = trim(line.text).starts_with('#') ? "" : leading_name(line.from(at));
+      if (!is_variable_name(name)) continue;
+      std::string_view value = line.from(line.text.find_first_not_of(" =:\"'", at + name.size()));
+      value = value.substr(0, value.find_first_of(" \"';"));
+      if (!value.empty()) server.variables.push_back(word_of(Traced::made_up(cat(name, "=")).add(line.part(value))));
+    }
+    if (!server.variables.empty()) return server;
+  }
+  return std::nullopt;
+}
+
 // A server that is started by one command and given its model by another.
 void merge_commands(std::vector<Server>& servers) {
   std::vector<Server> merged;
@@ -158,9 +176,10 @@ Refusal refuse_no_server(const Reading& reading) {
     return refuse_setting("command", "This starts its server through ", in_quotes(reading.unseen_script),
                           ", which is not in the text. Paste that script.");
   }
-  return refuse_setting("command",
-                        "The command starts no engine that is known here. It should hold vllm serve, "
-                        "sglang.launch_server, trtllm-serve or llama-server, or one of their container images.");
+  return refuse_setting(
+      "command",
+      "The command starts no engine that is known here. It should hold vllm serve, "
+      "sglang.launch_server, trtllm-serve, llama-server, ollama or mlx_lm.server, or one of their container images.");
 }
 
 }  // namespace
@@ -197,6 +216,9 @@ Result<OwnFile> read_own_file(std::string_view text, const Settings& given, Json
     } else if (Server& first = reading.servers.front(); first.dialect == own->dialect) {
       first.words.insert(first.words.end(), own->words.begin(), own->words.end());
     }
+  }
+  if (!reading.failure && std::ranges::none_of(reading.servers, is_started)) {
+    if (std::optional<Server> own = server_of_variables(plain)) reading.servers = {*std::move(own)};
   }
   if (reading.failure) return Refusal(*std::move(reading.failure));
   const bool is_elsewhere = !reading.unseen_script.empty() && std::ranges::none_of(reading.servers, is_started);

@@ -49,6 +49,8 @@ export function bundleOptions(modules: string, place: Place, assets?: Assets): B
     target: place === "node" ? "node20" : "es2022",
     platform: place === "node" ? "node" : "browser",
     charset: "utf8",
+    // Its build for Node is CommonJS, which a module cannot hold.
+    alias: { yaml: resolve("node_modules/yaml/browser/index.js") },
     loader: { ".wasm": "binary" },
     plugins: [wasmModules(modules, place, assets)],
     logLevel: "warning",

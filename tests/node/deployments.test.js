@@ -39,7 +39,7 @@ for (const [kind, command] of Object.entries(LLAMA_FILES)) {
   test(`${kind}: llama.cpp's flags are read, and changed in place`, async () => {
     const { model, settings } = await readLaunch(command);
     assert.deepEqual([model, settings.engine, settings["ctx-size"]], ["Qwen/Qwen3-32B", "llama.cpp", "8192"]);
-    const wanted = await answer({ command, "ctx-size": 4096, "kv-dtype": "q8_0" });
+    const wanted = await answer({ command, "ctx-size": 4096, context: 4096, "kv-dtype": "q8_0" });
     assert.doesNotMatch(wanted.command, /8192|kvcalc:/);
     assert.deepEqual(figures(await answer({ command: wanted.command })), figures(wanted));
   });
