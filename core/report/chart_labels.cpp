@@ -1,6 +1,7 @@
 #include "report/chart_labels.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <limits>
 #include <map>
@@ -31,6 +32,31 @@ struct Box {
 Box box_of(const LabelledDot& dot, LabelPlace place) {
   const double left = place.on_the_left ? dot.x - kLabelGap - dot.label_width : dot.x + kLabelGap;
   return {left, left + dot.label_width, dot.y + place.rise, kLabelHeight - 1};
+}
+
+// The line from a dot to a label that stands away from it.
+Box leader_of(const LabelledDot& dot, LabelPlace place) {
+  const double left = place.on_the_left ? dot.x - kLabelGap : dot.x;
+  return {left, left + kLabelGap, dot.y + place.rise / 2, std::abs(place.rise)};
+}
+
+// Covered words or dots count for more than a line that crosses words.
+int clashes_of(std::size_t index, LabelPlace place, const std::vector<LabelledDot>& dots,
+               const std::vector<LabelPlace>& places) {
+  constexpr int kCovered = 4;
+  const Box label = box_of(dots[index], place);
+  const Box leader = leader_of(dots[index], place);
+  int clashes = 0;
+  for (std::size_t other = 0; other < dots.size(); ++other) {
+    if (other == index) continue;
+    const LabelledDot& dot = dots[other];
+    if (label.meets({dot.x - kDotRadius, dot.x + kDotRadius, dot.y, 2 * kDotRadius})) clashes += kCovered;
+    if (other >= places.size()) continue;
+    const Box other_label = box_of(dot, places[other]);
+    if (label.meets(other_label)) clashes += kCovered;
+    if (leader.meets(other_label) || label.meets(leader_of(dot, places[other]))) ++clashes;
+  }
+  return clashes;
 }
 
 // Nearest first.
@@ -93,25 +119,22 @@ std::vector<double> stack_labels(const std::vector<double>& wanted, double top) 
 }
 
 std::vector<LabelPlace> place_labels(const std::vector<LabelledDot>& dots, double width, double height) {
-  std::vector<Box> taken;
-  taken.reserve(2 * dots.size());
-  for (const LabelledDot& dot : dots) taken.push_back({dot.x - kDotRadius, dot.x + kDotRadius, dot.y, 2 * kDotRadius});
-
+  constexpr int kPasses = 3;  // after the first, each label may move out of the way of later ones
   const std::vector<LabelPlace> candidates = places_to_try();
   std::vector<LabelPlace> places;
-  for (const LabelledDot& dot : dots) {
-    LabelPlace best;
-    std::ptrdiff_t fewest = std::numeric_limits<std::ptrdiff_t>::max();
-    for (const LabelPlace& place : candidates) {
-      const Box box = box_of(dot, place);
-      if (box.left < 0 || box.right > width || box.middle < 0 || box.middle > height) continue;
-      const auto covered = std::ranges::count_if(taken, [&](const Box& other) { return box.meets(other); });
-      if (covered < fewest) best = place;
-      fewest = std::min(fewest, covered);
-      if (fewest == 0) break;
+  for (int pass = 0; pass < kPasses; ++pass) {
+    for (std::size_t index = 0; index < dots.size(); ++index) {
+      if (pass == 0) places.emplace_back();
+      int fewest = std::numeric_limits<int>::max();
+      for (const LabelPlace& place : candidates) {
+        const Box box = box_of(dots[index], place);
+        if (box.left < 0 || box.right > width || box.middle < 0 || box.middle > height) continue;
+        const int clashes = clashes_of(index, place, dots, places);
+        if (clashes < fewest) places[index] = place;
+        fewest = std::min(fewest, clashes);
+        if (fewest == 0) break;
+      }
     }
-    places.push_back(best);
-    taken.push_back(box_of(dot, best));
   }
   return places;
 }

@@ -14,6 +14,7 @@ using Shows = Axis::Shows;
 
 constexpr double kMostSteps = 5;
 constexpr std::size_t kFewestTicks = 3;
+constexpr double kWidestFineRange = 500;
 constexpr double kHeadroom = 1.3;
 constexpr double kRoundingSlack = 1e-9;
 
@@ -32,6 +33,8 @@ void Scale::settle() {
   const bool binary = axis_.shows == Shows::kTokens || (axis_.shows == Shows::kBytes && units_ == Units::kBinary);
   if (axis_.shows == Shows::kYears) {
     settle_years();
+  } else if (axis_.logarithmic && !binary && high_ < low_ * kWidestFineRange) {
+    settle_within_decades();
   } else if (axis_.logarithmic) {
     settle_logarithmic(binary ? 2 : 10);
   } else {
@@ -79,6 +82,18 @@ void Scale::settle_logarithmic(double base) {
   const double span = std::max(std::ceil(std::log(high_) / std::log(base) - kRoundingSlack) - first, 1.0);
   const double stride = std::ceil(span / kMostSteps);
   for (int step = 0; step * stride < span + stride; ++step) ticks_.push_back(std::pow(base, first + step * stride));
+}
+
+// Ticks at 1, 2 and 5 times each power of ten.
+void Scale::settle_within_decades() {
+  for (int power = static_cast<int>(std::floor(std::log10(low_)));; ++power) {
+    const double decade = std::pow(10, power);
+    for (const double tick : {decade, 2 * decade, 5 * decade}) {
+      if (tick <= low_) ticks_.clear();
+      ticks_.push_back(tick);
+      if (tick >= high_ && ticks_.size() > 1) return;
+    }
+  }
 }
 
 void Scale::settle_linear(bool binary) {

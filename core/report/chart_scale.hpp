@@ -33,6 +33,7 @@ class Scale {
   static constexpr double kLargest = 1e18;
 
   void settle_logarithmic(double base);
+  void settle_within_decades();
   void settle_linear(bool binary);
   void settle_years();
 

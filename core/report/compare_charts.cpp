@@ -196,7 +196,7 @@ Json timeline_chart(std::span<const Inspected> items) {
   add_key(chart, items);
   return std::move(chart).finish(
       cat("The scale is logarithmic. Windows and recurrent state, which stop growing, are not counted.",
-          flat.empty() ? "" : cat(" Not drawn, as nothing else is cached: ", flat, "."),
+          flat.empty() ? "" : cat(" Not drawn, as the cache stops growing: ", flat, "."),
           undated.empty() ? "" : cat(" No release date (as in 2025-04-29) is known for ", undated, ".")));
 }
 

@@ -6,7 +6,7 @@ import { Field, Row } from "./field.js";
 export function HardwareInputs({ store }: { store: Store }): JSX.Element {
   const { device, memory, devices } = store.settings;
   // Plan looks for hardware until some is chosen, and the grid may compare several devices.
-  const unchosen = store.viewName === "plan" ? "any" : store.viewName === "capacity" && devices ? "as compared" : "";
+  const unchosen = store.viewName === "plan" ? "any" : store.viewName === "capacity" && devices ? "several" : "";
   return (
     <Row>
       <Field store={store} name="device" placeholder={(!memory && unchosen) || "any GPU"} />

@@ -3,7 +3,7 @@ import type { ChartBlock, ChartLine, Dot } from "../../wasm/src/report.js";
 import { type Paint, pagePaint, Swatch } from "./bar.js";
 
 /** Pixels between the plot and the labels of its lines, and between a dot and its label. */
-export const LEADER = 18;
+export const LEADER = 26;
 const DOT_GAP = 8;
 
 /** From a height on the axis to SVG's, which runs downward. */

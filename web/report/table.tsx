@@ -56,6 +56,16 @@ function groupsOf(rows: TableBlock["rows"]): TableBlock["rows"][] {
   return groups;
 }
 
+const LONGEST_SHORT_LABEL = 16;
+const MOST_STACKED_COLUMNS = 6;
+
+/** On a phone, a long label stands above its row of figures. */
+const stacks = ({ columns, rows }: TableBlock): boolean =>
+  columns.length > 2 &&
+  columns.length <= MOST_STACKED_COLUMNS &&
+  columns.slice(1).every(({ numeric }) => numeric) &&
+  rows.some(({ cells: [label] }) => (label?.text.length ?? 0) > LONGEST_SHORT_LABEL);
+
 export function Table({ block, offer }: { block: TableBlock; offer: Offer }): JSX.Element {
   const { columns } = block;
   const align = (column: number): string | undefined =>
@@ -63,7 +73,7 @@ export function Table({ block, offer }: { block: TableBlock; offer: Offer }): JS
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a box that scrolls must be reachable by keyboard
     <section class="scroller" tabIndex={0} aria-label={`${block.title}, table`}>
-      <table class={`table-${block.id}`}>
+      <table class={`table-${block.id}${stacks(block) ? " stacks" : ""}`}>
         {columns.length > 0 && (
           <thead>
             <tr>

@@ -167,6 +167,7 @@ export function toSvg(report: Report, block: Drawable, link: string, themed: Ele
   sheet.text(report.caption, 13, "muted");
   sheet.height += 12;
   sheet.text(block.title, 14, "ink", { bold: true });
+  sheet.height += 4;
   if (block.type === "chart") drawChart(sheet, block, paint);
   else drawBars(sheet, block, paint);
   sheet.height += 10;
