@@ -6,7 +6,9 @@
 #include "model/written_model.hpp"
 #include "read/document.hpp"
 #include "read/layer_table.hpp"
+#include "read/ollama_tags.hpp"
 #include "read/overrides.hpp"
+#include "read/preset_match.hpp"
 #include "read/presets.hpp"
 #include "size/served_weights.hpp"
 
@@ -23,6 +25,23 @@ Result<Model> read_named(Json document, std::string_view name, const Settings& s
                      parameters > 0 ? cat(" ", rounded(parameters.real() / 1e9), "B") : "");
   }
   return model;
+}
+
+// A tag such as qwen3:32b names a type of weights too, which an engine's default or the user's setting must stand for.
+Result<std::string_view> preset_named(std::string_view name, const Settings& settings) {
+  const std::optional<OllamaTag> tag = name.contains(':') ? find_ollama_tag(name) : std::nullopt;
+  if (!tag) return full_preset_id(name);
+  const std::string type = match_preset(name).value_or(PresetMatch()).weight_type;
+  const bool is_usual = type == tag->usual_type;
+  if (type.empty() || !settings["weight-dtype"].empty() || (is_usual && !settings["engine"].empty()))
+    return tag->preset;
+  return refuse(in_quotes(name), " is Ollama's name for ", tag->preset, " with ", type, " weights. Set ",
+                is_usual ? "engine to ollama, or " : "", "weight-dtype to ", type, ".");
+}
+
+Result<Model> read_preset(std::string_view name, const Settings& settings) {
+  const std::string_view id = KVCALC_TRY(preset_named(name, settings));
+  return read_named(KVCALC_TRY(preset_document(id)), id, settings);
 }
 
 // A draft that is named by a path has no config here, and is left to the engine's rule for its method.
@@ -44,9 +63,7 @@ Result<Model> read_config_entry(JsonView entry, const Settings& settings) {
 
 Result<Model> read_model_entry(JsonView entry, const Settings& settings) {
   const JsonView id = entry["preset"] ? entry["preset"] : entry;
-  Model model =
-      KVCALC_TRY(id.is_text() ? read_named(KVCALC_TRY(preset_document(id.text())), full_preset_id(id.text()), settings)
-                              : read_config_entry(entry, settings));
+  Model model = KVCALC_TRY(id.is_text() ? read_preset(id.text(), settings) : read_config_entry(entry, settings));
   if (!settings["draft-model"].empty()) KVCALC_TRY(attach_draft(settings["draft-model"], model));
   return model;
 }

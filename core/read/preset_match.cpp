@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "read/ollama_tags.hpp"
 #include "read/presets.hpp"
 
 namespace kvcalc {
@@ -115,14 +116,19 @@ struct Candidate {
   std::string_view id;
   std::string owner;
   Name name;
+  std::string quantiser;  // the owner of a copy that the model's own maker did not publish, in lower case
 };
+
+std::string owner_of(std::string_view id) { return lowercase(id.substr(0, id.find('/'))); }
 
 const std::vector<Candidate>& candidates() {
   static const std::vector<Candidate> all = [] {
     std::vector<Candidate> listed;
-    for (const std::string_view id : preset_ids()) {
-      const std::size_t slash = id.find('/');
-      listed.push_back({id, name_of(words_of(id.substr(0, slash))).model, name_of(words_of(id.substr(slash + 1)))});
+    for (const Preset& preset : presets()) {
+      const std::string owner = owner_of(preset.id);
+      const bool by_another = !preset.quantised_from.empty() && owner != owner_of(preset.quantised_from);
+      listed.push_back({preset.id, name_of(words_of(owner)).model,
+                        name_of(words_of(preset.id.substr(owner.size() + 1))), by_another ? owner : ""});
     }
     return listed;
   }();
@@ -130,15 +136,19 @@ const std::vector<Candidate>& candidates() {
 }
 
 // A GGUF file is converted from the unquantised model, whatever its name goes on to say.
-std::optional<PresetMatch> match_name(const Name& wanted) {
+// Quantisers differ in what they leave alone and in the cache that they ask for, so another's copy does not stand in.
+std::optional<PresetMatch> match_name(const Name& wanted, std::string_view whole) {
+  const bool is_hub_id = std::ranges::count(whole, '/') == 1 && whole.find_first_of("/.~") != 0;
   const Candidate* best = nullptr;
   int best_score = -1;
   for (const Candidate& candidate : candidates()) {
     const Name& own = candidate.name;
     if (wanted.model != own.model && wanted.model != candidate.owner + own.model) continue;
+    if (is_hub_id && !whole.contains(candidate.quantiser)) continue;
     const bool same_type = own.weight_type == wanted.weight_type;
     if (!same_type && !has_word("bf16 fp16", own.weight_type) && !own.weight_type.empty()) continue;
-    const int score = (same_type ? 4 : 0) + (own.tuning == wanted.tuning ? 2 : 0) + (own.tuning.empty() ? 0 : 1);
+    const int score = (same_type ? 16 : 0) + (own.tuning == wanted.tuning ? 8 : 0) + (own.tuning.empty() ? 0 : 4) +
+                      (own.packaging == wanted.packaging ? 2 : 0) + (whole.contains(candidate.quantiser) ? 1 : 0);
     if (score > best_score) {
       best = &candidate;
       best_score = score;
@@ -147,8 +157,10 @@ std::optional<PresetMatch> match_name(const Name& wanted) {
   if (best == nullptr) return std::nullopt;
   const Name& own = best->name;
   const bool same_type = own.weight_type == wanted.weight_type && !wanted.packaging.contains("gguf");
-  return PresetMatch{best->id, same_type && own.tuning == wanted.tuning && own.packaging == wanted.packaging,
-                     same_type ? "" : wanted.weight_type};
+  return PresetMatch{
+      best->id,
+      same_type && own.tuning == wanted.tuning && own.packaging == wanted.packaging && whole.contains(best->quantiser),
+      same_type ? "" : wanted.weight_type};
 }
 
 // Folders and files that say nothing of which model they hold, so that the folder above them may.
@@ -163,7 +175,12 @@ bool is_anonymous(std::string_view segment) {
 std::optional<PresetMatch> match_preset(std::string_view name) {
   if (name.size() > kLongestName) return std::nullopt;
   if (const std::string_view id = full_preset_id(name); id.data() != name.data()) return PresetMatch{id};
-  const bool from_mlx = lowercase(name).contains("mlx-community");
+  if (const std::optional<OllamaTag> tag = name.contains(':') ? find_ollama_tag(name) : std::nullopt) {
+    const std::string stated = name_of(words_of(cat("tag ", name.substr(name.rfind(':'))))).weight_type;
+    return PresetMatch{tag->preset, true, stated.empty() ? std::string(tag->usual_type) : stated};
+  }
+  const std::string whole = lowercase(name);
+  const bool from_mlx = whole.contains("mlx-community");
   std::string inner;  // what the anonymous folders and files below say of the weights
   while (!name.empty()) {
     const std::size_t slash = name.find_last_of("/\\");
@@ -182,7 +199,7 @@ std::optional<PresetMatch> match_preset(std::string_view name) {
       }
       segment.remove_prefix(dashes + 2);
     }
-    return match_name(name_of(words_of(cat(segment, inner, from_mlx ? " mlx" : ""))));
+    return match_name(name_of(words_of(cat(segment, inner, from_mlx ? " mlx" : ""))), whole);
   }
   return std::nullopt;
 }

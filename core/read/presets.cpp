@@ -33,13 +33,14 @@ std::vector<std::string_view> preset_ids() {
 }
 
 std::string_view full_preset_id(std::string_view id) {
-  // The Hub ignores case, and people leave out the owner.
+  // The Hub ignores case, and people leave out the owner. Of two with one name, the older keeps it.
   const std::string wanted = lowercase(id);
+  std::string_view found = id;
   for (const std::string_view known : preset_ids()) {
     const std::string_view name = id.contains('/') ? known : without_owner(known);
-    if (name.size() == wanted.size() && lowercase(name) == wanted) return known;
+    if (name.size() == wanted.size() && lowercase(name) == wanted) found = known;
   }
-  return id;
+  return found;
 }
 
 Result<Json> preset_document(std::string_view id) {

@@ -1,14 +1,18 @@
 // Writes core/data/presets.txt from list.tsv and a folder of published configs, named OWNER--NAME.json (and
 // OWNER--NAME.hf_quant_config.json). A preset whose config is not in the folder keeps the shape that it has.
-// Usage, after a build: tsx scripts/presets/write.ts [FOLDER]
+// Usage, after a build: tsx scripts/presets/write.ts [FOLDER] [the build's folder of modules]
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Config } from "../../wasm/src/index.js";
 import { library } from "../library.js";
+import { openModule } from "../wasm-module.js";
 
 const OUTPUT = "core/data/presets.txt";
 /** Only ever grows; a test looks each one up. */
 const PUBLISHED_IDS = "tests/data/preset-ids.txt";
+
+const [folder = "", modules] = process.argv.slice(2);
+const core = await openModule("full", modules);
 
 const isObject = (value: unknown): value is Config => typeof value === "object" && !!value && !Array.isArray(value);
 const lines = (path: string): string[] => readFileSync(path, "utf8").trimEnd().split("\n");
@@ -35,49 +39,38 @@ async function published(stem: string): Promise<Config> {
   return model?.config ?? {};
 }
 
-/** Everything that is answered from a model, with where each number came from. Refusals count as answers. */
-async function answers(name: string, config: Config): Promise<string> {
-  const models = [{ name, config }];
-  const asked = [
-    library.inspect({ models }),
-    library.fit({ models, settings: { tp: 2, pp: 2, "weight-dtype": "q4_k_m" } }),
-    library.fit({ models, settings: { engine: "vllm", device: "h200", tp: 8 } }),
-    library.fit({ models, settings: { engine: "sglang", device: "h200", tp: 8 } }),
-  ];
-  return JSON.stringify(await Promise.all(asked.map((answer) => answer.catch(String))));
-}
+/** All that is read from a config, with where each number came from. A refusal counts as a reading. */
+const reading = (config: Config): string =>
+  JSON.stringify(core({ ask: "write_model", model: { name: "preset", config } }));
 
-/** Keys that matter only under settings that `answers` does not try. */
-const READ_ON_REQUEST = /^(model_type|kv_cache_\w+|mamba_ssm\w+|num_nextn_predict_layers|mtp_num_hidden_layers)$/;
-
-/** Removes each key, and each entry of a quantiser's list, that changes no answer. */
-async function keepFacts(name: string, config: Config): Promise<void> {
-  const wanted = await answers(name, config);
-  const sameWith = async (section: Config, key: string, value: unknown): Promise<boolean> => {
+/** Removes each key, and each entry of a quantiser's list, that changes nothing that is read. */
+function keepFacts(config: Config): void {
+  const wanted = reading(config);
+  const sameWith = (section: Config, key: string, value: unknown): boolean => {
     const before = section[key];
     section[key] = value;
-    const same = (await answers(name, config)) === wanted;
+    const same = reading(config) === wanted;
     section[key] = before;
     return same;
   };
-  const prune = async (section: Config, ofDecoder: boolean): Promise<void> => {
+  const prune = (section: Config, ofDecoder: boolean): void => {
     for (const [key, value] of Object.entries(section)) {
       // A size that is read stays even where it is its family's default: the working then traces it to the model.
-      const isRead = ofDecoder && typeof value === "number" && !(await sameWith(section, key, value * 2));
-      if (isRead || (value && READ_ON_REQUEST.test(key))) continue;
-      if (await sameWith(section, key, undefined)) {
+      const isRead = ofDecoder && typeof value === "number" && !sameWith(section, key, value * 2);
+      if (isRead || key === "model_type") continue;
+      if (sameWith(section, key, undefined)) {
         delete section[key];
       } else if (isObject(value)) {
-        await prune(value, key === "text_config");
+        prune(value, key === "text_config");
       } else if (Array.isArray(value) && /ignore|modules/.test(key)) {
         for (const entry of value) {
           const shorter = (section[key] as unknown[]).filter((other) => other !== entry);
-          if (await sameWith(section, key, shorter)) section[key] = shorter;
+          if (sameWith(section, key, shorter)) section[key] = shorter;
         }
       }
     }
   };
-  await prune(config, true);
+  prune(config, true);
 }
 
 type Row = Record<string, string | undefined> & { id: string; released: string };
@@ -87,7 +80,6 @@ function rowsOf(path: string): Row[] {
   return rows.map((cells) => Object.fromEntries(columns.map((name, at) => [name, cells[at] || undefined])) as Row);
 }
 
-const [folder = ""] = process.argv.slice(2);
 const shapes = new Map<string, Config>(
   lines(OUTPUT).map((line) => [line.slice(0, line.indexOf(" ")), JSON.parse(line.slice(line.indexOf(" ")))]),
 );
@@ -101,7 +93,7 @@ async function shapeOf({ id, like, changes }: Row): Promise<Config> {
   const base = isInFolder ? await published(stem) : shapes.get(like ?? id);
   if (!base) throw new Error(`${stem}.json is missing, and ${like ?? id} is no preset yet.`);
   const config = await library.readConfig(JSON.stringify(patched(base, JSON.parse(changes ?? "{}"))));
-  await keepFacts(id, config);
+  keepFacts(config);
   return config;
 }
 

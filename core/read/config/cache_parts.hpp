@@ -16,7 +16,7 @@ struct PartSignature {
 };
 
 inline constexpr auto kPartSignatures = std::to_array<PartSignature>({
-    {"kv", CachePart::Holds::kKeysAndValues, "heads key value", "stride"},
+    {"kv", CachePart::Holds::kKeysAndValues, "heads key value", "stride window"},
     {"latent", CachePart::Holds::kLatent, "width", "stride"},
     {"indexer", CachePart::Holds::kIndexer, "width", "stride"},
     {"state", CachePart::Holds::kState, "heads width", ""},

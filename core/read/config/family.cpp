@@ -91,8 +91,13 @@ Family family_of(JsonView config, std::string_view model_name) {
   if (method.empty()) return whole_model(config);
 
   Family family = whole_model(draft_layers_of(config));
-  const Rules head = families().rules_of_row(cat(method, "_head"));
-  family.decoder.insert(family.decoder.begin(), head.begin(), head.end());
+  const auto lay_over = [&](std::string_view row) {
+    const Rules rules = families().rules_of_row(row);
+    family.decoder.insert(family.decoder.begin(), rules.begin(), rules.end());
+  };
+  // A head with latent attention may still call itself qwen3.
+  if (family.section["kv_lora_rank"] && !defines(family.decoder, "Latent")) lay_over("latent");
+  lay_over(cat(method, "_head"));
   family.wrapper.clear();
   family.draft_method = method;
   return family;

@@ -40,6 +40,7 @@ CachePart part_of(Scope& scope, const BlockItem& item) {
     }
     if (name == "value") part.value_width = scope.positive(value);
     if (name == "stride") part.stride = scope.positive(value).value;
+    if (name == "window") part.span = scope.positive(value);
     if (name == "groups") part.groups = scope.positive(value).value;
     if (name == "group_channels") part.group_channels = scope.positive(value).value;
     has_stride = has_stride || name == "stride";
@@ -48,6 +49,8 @@ CachePart part_of(Scope& scope, const BlockItem& item) {
   if (part.holds == Holds::kState) part.state_bits = state_bits(scope);
   if (is_state) {
     part.keeps = Keeps::kFixed;
+  } else if (part.span.value > 0) {
+    part.keeps = Keeps::kWindow;
   } else if (!has_stride && part.is_attention() && scope.holds("Span")) {
     part.keeps = scope.holds("Chunked") ? Keeps::kChunk : Keeps::kWindow;
     part.span = scope.size("Span");

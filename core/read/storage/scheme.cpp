@@ -26,6 +26,16 @@ void read_common(SchemeReader& reader) {
   }
 }
 
+// Tables of hashed n-grams can be a quarter of a model, and its FP8 checkpoints convert them, unlike other embeddings.
+void read_ngram_tables(JsonView config, SchemeReader& reader) {
+  const bool is_fp8 = reader.method == "fp8";
+  if (is_fp8 && outer_or_inner(config, "engram_layer_ids")) reader.scheme.rules.push_back({"engram.embed", kMxfp8});
+  const bool is_typed = outer_or_inner(config, "ple_embedding_dtype").text().starts_with("float8");
+  if ((is_fp8 || is_typed) && outer_or_inner(config, "ple_layer_ids")) {
+    reader.scheme.rules.push_back({std::string(kNgramTable), Packing{8}});
+  }
+}
+
 JsonView settings_of(JsonView config) {
   // MLX writes "quantization"; so does ModelOpt, in the hf_quant_config.json that lies beside a config.
   JsonView settings = outer_or_inner(config, "quantization_config");
@@ -92,10 +102,13 @@ Result<Scheme> read_scheme(JsonView config) {
   if (reader.settings.size() == 0 && !reader.settings.is_text()) return Scheme();
   reader.method = lowercase(reader.settings["quant_method"].text());
   read_common(reader);
-  if (outer_or_inner(config, "expert_dtype").text() == "fp4" && !reader.scheme.name.empty()) {
+  const JsonView expert_type = reader.settings["expert_dtype"];
+  if ((expert_type ? expert_type : outer_or_inner(config, "expert_dtype")).text() == "fp4" &&
+      !reader.scheme.name.empty()) {
     reader.scheme.name += ", FP4 experts";
     reader.scheme.experts = kMxfp4;
   }
+  read_ngram_tables(config, reader);
   bool understood = !reader.scheme.name.empty();
   for (const auto& [key, value] : reader.settings.members()) {
     understood = understood && (!value || has_word(kCommonKeys, key));

@@ -133,6 +133,35 @@ void read_mlx(SchemeReader& reader) {
   }
 }
 
+Packing quark_packing(SchemeReader& reader, JsonView weights) {
+  if (!weights) return {};
+  const std::string_view type = weights["dtype"].text();
+  const std::string_view scheme = weights["qscheme"].text();
+  const std::size_t digit = type.find_first_of("468");
+  if (!mentions(type, "fp4 fp6 fp8 int4 int8")) {
+    reader.scheme.doubt = cat("Quark's type ", in_quotes(type), " is not understood");
+    return {};
+  }
+  const auto bits = static_cast<float>(type[digit] - '0');
+  if (scheme == "per_tensor") return {bits};
+  if (scheme == "per_channel") return {bits, Packing::kWholeRow, 32};
+  if (scheme == "per_block") return reader.blocks(weights["block_size"]);
+  const int group = reader.group(weights["group_size"], 32);
+  return type.starts_with("fp") ? Packing{bits, group, 8} : awq_packing(bits, group);
+}
+
+// AMD's quantiser. Where weights are quantised in stages, the first stage is what is stored.
+void read_quark(SchemeReader& reader) {
+  const auto packing_of = [&](JsonView own) {
+    return quark_packing(reader, own["weight"].is_array() ? own["weight"].at(0) : own["weight"]);
+  };
+  const Packing packing = packing_of(reader.settings["global_quant_config"]);
+  reader.use(describe("Quark", packing), packing, Scheme::kTowers);
+  for (const auto& [modules, own] : reader.settings["layer_quant_config"].members()) {
+    add_rule(reader, modules, packing_of(own));
+  }
+}
+
 void read_unknown(SchemeReader& reader) {
   const JsonView named_bits = first_of(reader.settings, "bits nbits w_bit quantization_bit");
   const float bits = reader.bits(named_bits, names_four_bits(reader.settings) ? 4 : 16);
@@ -149,6 +178,8 @@ void read_method(SchemeReader& reader) {
     if (!explained && names_four_bits(settings)) reader.scheme.doubt = "the FP8 settings also name a 4-bit type";
   } else if (settings["quant_algo"]) {
     read_modelopt(reader);
+  } else if (settings["global_quant_config"]) {
+    read_quark(reader);
   } else if (method == "compressed-tensors" || settings["config_groups"]) {
     read_compressed_tensors(reader);
   } else if (has_word("gptq awq auto-round intel/auto-round", method)) {
@@ -184,7 +215,7 @@ Result<> read_scheme_details(SchemeReader& reader) {
   read_method(reader);
   reader.scheme.cache = cache_format_of(settings);
   for (const auto& [modules, own] : settings["quantized_layers"].members()) {
-    add_rule(reader, modules, modelopt_packing(reader, own));
+    add_rule(reader, modules.ends_with(kNgramTable) ? kNgramTable : modules, modelopt_packing(reader, own));
   }
   // What ModelOpt leaves alone in an FP8 checkpoint stays FP8.
   if (reader.method == "fp8" && settings["quant_algo"]) return {};

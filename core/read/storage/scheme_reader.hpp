@@ -9,6 +9,9 @@ namespace kvcalc {
 inline constexpr std::string_view kExclusionKeys =
     "modules_to_not_convert ignore ignored_layers exclude_modules exclude llm_int8_skip_modules";
 
+// Qwen's tables lie in its layers in a checkpoint, and are one tensor here.
+inline constexpr std::string_view kNgramTable = "ngram_embedding";
+
 // The first of the keys that is there.
 JsonView first_of(JsonView settings, std::string_view keys);
 bool is_set(JsonView settings, std::string_view keys);

@@ -187,3 +187,31 @@ TEST_CASE("regular expressions match as the standard library's do") {
           std::regex_search(name, std::regex(pattern), std::regex_constants::match_continuous));
   }
 }
+
+TEST_CASE("Quark's types and lists are read") {
+  const auto bytes = [](const std::string& weight, const std::string& more = "") {
+    const Model model = model_of(kLlama70, R"({"quant_method": "quark", "exclude": ["lm_head"], )" + more +
+                                               R"("global_quant_config": {"weight": )" + weight + "}}");
+    CHECK(model.weight_guesses.empty());
+    return stored(model.weights);
+  };
+  constexpr double kMatrices = 80.0 * 8192 * (2 * 8192 + 2 * 1024 + 3 * 28672);
+  constexpr double kAttention = 80.0 * 8192 * (2 * 8192 + 2 * 1024);
+  const std::string fp8 = R"({"dtype": "fp8_e4m3", "qscheme": "per_tensor"})";
+  const std::string mxfp4 = R"({"dtype": "fp4", "qscheme": "per_group", "group_size": 32})";
+  CHECK(bytes(fp8) == stored(model_of(kLlama70).weights) - kMatrices);
+  CHECK(bytes(fp8) - bytes(mxfp4) == kMatrices * (8 - 4.25) / 8);
+  CHECK(bytes(mxfp4, R"("layer_quant_config": {"*self_attn*": {"weight": )" + fp8 + "}},") - bytes(mxfp4) ==
+        kAttention * (8 - 4.25) / 8);
+}
+
+TEST_CASE("DeepSeek-V4.1 has FP4 experts and FP8 tables of n-grams") {
+  const Model model = model_of("deepseek-ai/DeepSeek-V4.1-Flash");
+  for (const Tensor& tensor : model.weights.tensors) {
+    const double bits = 8 * tensor.stored.real() / tensor.parameters().real();
+    if (tensor.role == Tensor::Role::kExpert) CHECK(bits == 4.25);
+    if (tensor.module.ends_with("engram.embed")) CHECK(bits == 8.25);
+  }
+  // The Hub counts 557.2e9 elements of FP4, 204.0e9 of FP8 and 2.0e9 of BF16, with three prediction layers.
+  CHECK(stored(model.weights) == Approx(557.2e9 * 4.25 / 8 + 204.0e9 * 8.25 / 8 + 4.0e9).epsilon(0.02));
+}
