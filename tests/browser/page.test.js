@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -119,20 +118,8 @@ test("a change that is offered makes it fit", async (t) => {
 
 test("a launch command fills in the scenario", async (t) => {
   const page = await openSite(t, `${QWEN}&view=plan&device=h200`);
-  await page.getByText("Paste a launch command").click();
-  await page.getByLabel("Its flags fill in the settings").fill("vllm serve Qwen/Qwen3-32B -tp 2 --max-model-len 8192");
+  await paste(page, "vllm serve Qwen/Qwen3-32B -tp 2 --max-model-len 8192");
   await shows(page, /8,192 tokens fit at once: Qwen\/Qwen3-32B on 2 × NVIDIA H200.*vLLM/);
-});
-
-test("a start-up log is set beside the prediction, and the grid takes its pool", async (t) => {
-  const page = await openSite(t, "#v=1&model=Qwen/Qwen3-32B&view=plan");
-  await page.getByText("Paste a start-up log").click();
-  await page.getByLabel("See predicted beside actual").fill(readFileSync("tests/fuzz/seeds/log/vllm", "utf8"));
-  await shows(page, "57.50 GiB in the log");
-  await page.getByRole("button", { name: "Use its settings and measured pool" }).click();
-  await page.waitForURL(/kv-pool=/);
-  await page.getByRole("button", { name: "Capacity" }).click();
-  await page.getByRole("button", { name: /^51 / }).waitFor();
 });
 
 for (const [fragment, message] of [

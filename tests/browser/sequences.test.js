@@ -74,9 +74,15 @@ function movesOn(page, oneOf, home) {
 /** What a reader would copy down: the fields, and the answer or the error in its place. */
 async function screenOf(page) {
   await settled(page);
+  // Text that was refused is in no link.
+  const discard = page.getByRole("button", { name: "Discard that text" });
+  if (await discard.count()) await discard.click();
   return page.evaluate(() => ({
-    link: location.hash,
-    answer: (document.querySelector(".result .problem p") ?? document.querySelector(".result .report")).textContent,
+    link: location.hash.split("&").sort(),
+    // The buttons for pictures load later.
+    answer: (
+      document.querySelector(".result .problem p") ?? document.querySelector(".result .report")
+    ).textContent.replaceAll("SVGPNG", ""),
     models: [...document.querySelectorAll(".models [role=combobox]")].map(({ value }) => value).filter(Boolean),
     fields: Object.fromEntries(
       [...document.querySelectorAll(".first .field > [name]:not([type=file])")].map(({ name, value }) => [name, value]),
@@ -87,7 +93,7 @@ async function screenOf(page) {
 const { devices } = await catalog();
 
 /** The deployment that the sentence is about, where that is the link's own and it is all on the devices. */
-async function deploymentOf({ models, settings }) {
+async function deploymentOf({ models, settings: { log: _, ...settings } }) {
   const [place = 1, variant = 1] = settings.view ? [] : (settings.cell ?? "1,1").split(",").map(Number);
   const isNamed = settings.device || settings.memory;
   if (!models.length || variant > 1 || settings.engine === "llama.cpp" || (settings["kv-pool"] && !isNamed)) return;
@@ -138,10 +144,11 @@ for (const [index, [view, start]] of Object.entries(STARTS).entries()) {
         if (!words) continue;
         taken.push(words);
         const screen = await screenOf(page);
+        const link = new URL(page.url()).hash;
         await fresh.goto("about:blank");
-        await fresh.goto(site + screen.link);
+        await fresh.goto(site + link);
         assert.deepEqual(await screenOf(fresh), screen);
-        claimsChecked += await checkWithinDevices(page, screen.link);
+        claimsChecked += await checkWithinDevices(page, link);
       }
     } catch (error) {
       t.diagnostic(`seed ${SEED}, at ${page.url()}, after: ${taken.join("; ")}`);

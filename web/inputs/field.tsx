@@ -71,6 +71,7 @@ export function Field({ store, name, prefilled = "", placeholder, explained, slo
   return (
     <div class={`field field-${name}`}>
       <label for={id}>{setting.label}</label>
+      {explained && <code title="Its name in notes, links and the command">{name}</code>}
       {setting.choices.length ? (
         <select {...shared}>
           <option value="">{placeholder ?? setting.fallback}</option>

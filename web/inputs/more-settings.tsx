@@ -31,6 +31,11 @@ const ELSEWHERE = [
   "prices",
 ];
 
+const standsElsewhere = (store: Store, name: string): boolean =>
+  ELSEWHERE.includes(name) ||
+  (name === "ram" && !store.models.length) ||
+  (name === "prefix-caching" && store.viewName === "traffic");
+
 /** Outside Traffic, which has a place for them, these are a request's lengths for its speed. */
 const LENGTHS = ["prompt", "output", "shared-prefix", "turns"];
 
@@ -73,9 +78,7 @@ function namesIn(store: Store, wanted: string): string[] {
     LENGTHS.includes(name) && store.viewName !== "traffic" ? "speed" : group;
   return (
     store.catalog.settings
-      .filter((setting) => groupOf(setting) === wanted && !ELSEWHERE.includes(setting.name))
-      // With no model, it is among the first inputs.
-      .filter(({ name }) => name !== "ram" || store.models.length > 0)
+      .filter((setting) => groupOf(setting) === wanted && !standsElsewhere(store, setting.name))
       // With several models, each has these behind its own row.
       .filter(({ name, owner }) => isOnOffer(store, name) && (owner !== "model" || store.models.length === 1))
       .map(({ name }) => name)

@@ -88,7 +88,7 @@ function WayOut({ store }: { store: Store }): JSX.Element | null {
       {label}
     </button>
   );
-  if (store.inputError) return null;
+  if (store.inputError) return button("Discard that text", store.discardInput);
   if (code === "unavailable") return button("Reload", () => location.reload());
   if (store.unopened) return button("Start from the example", () => store.step(EXAMPLE.settings, EXAMPLE.models));
   const slot = store.models.findIndex((_, place) => store.value(subject, place));
@@ -122,12 +122,12 @@ export function App({ store, address }: Props): JSX.Element {
       <main>
         <div class="side">
           <section class="inputs first" aria-label="Model and hardware">
-            <ModelInputs key={store.opened} store={store} />
+            <ModelInputs key={store.draftsKey} store={store} />
             {store.viewName !== "model" && <HardwareInputs store={store} />}
-            {FirstInputs && <FirstInputs key={`view ${store.opened}`} store={store} />}
+            {FirstInputs && <FirstInputs key={`view ${store.draftsKey}`} store={store} />}
           </section>
           <Drawer store={store}>
-            {Inputs && <Inputs key={store.opened} store={store} />}
+            {Inputs && <Inputs key={store.draftsKey} store={store} />}
             <MoreSettings store={store} />
           </Drawer>
         </div>

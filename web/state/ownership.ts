@@ -21,8 +21,8 @@ const LEAVE_THE_POOL = ["pipelines", "max-requests", "prefix-caching", ...ABOUT_
 
 const GROUPS_IN_A_LOG = ["engine", "layout", "cache"];
 
-/** A pasted text is named, not quoted. */
-const LONGEST_QUOTED = 40;
+/** A pasted text or a count of bytes is named, not quoted. */
+const UNQUOTED = /^.{41}|^\d{8}/s;
 
 const rowOf = (table: Table, name: string): SettingInfo | undefined => table.find((row) => row.name === name);
 
@@ -56,10 +56,10 @@ export const withoutEmbedSettings = ({ models, settings }: LinkState, table: Tab
   settings: parted(settings, ownedBy(table, "embed"))[1],
 });
 
-/** Plan with no model asks another question: which models run here? */
+/** Plan with no model and no log asks another question: which models run here? */
 export const actsIn = ({ views }: SettingInfo, { models, settings }: LinkState): boolean => {
   const view = viewName(settings.view);
-  return (views as string[]).includes(view === "plan" && !models.length ? "models" : view);
+  return (views as string[]).includes(view === "plan" && !models.length && !settings.log ? "models" : view);
 };
 
 /** Less the settings that do nothing in its view. A name that the table lacks stays, to be refused. */
@@ -77,7 +77,7 @@ function areSameModels(before: Models, after: Models): boolean {
 
 const listOf = (settings: Changes, table: Table): string =>
   Object.entries(settings)
-    .map(([name, value]) => (rowOf(table, name)?.label ?? name) + (value.length > LONGEST_QUOTED ? "" : ` (${value})`))
+    .map(([name, value]) => (rowOf(table, name)?.label ?? name) + (UNQUOTED.test(value) ? "" : ` (${value})`))
     .join(", ");
 
 function leftWithTheirModels(before: Models, after: Models, table: Table): string[] {

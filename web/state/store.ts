@@ -50,8 +50,8 @@ export class Store {
   link = "";
   /** The same, less an embed's own settings. */
   pageLink = "";
-  /** Counts the links opened, so that inputs with text of their own can start afresh. */
-  opened = 0;
+  /** Changes when inputs with text of their own must start afresh. */
+  draftsKey = 0;
   /** Set while the link that was opened last could not be read. */
   unopened = false;
   /** Set once the scenario has moved on from that link. */
@@ -65,6 +65,7 @@ export class Store {
   readonly #loadView: (name: ViewName) => Promise<Answerer>;
   readonly #embedded: boolean;
   #asked = 0;
+  #opened = 0;
   readonly #pending = new Set<Promise<unknown>>();
   #linked: Promise<void> = Promise.resolve();
   #lastSource = "";
@@ -115,12 +116,17 @@ export class Store {
     this.onChange();
   };
 
+  discardInput = (): void => {
+    this.draftsKey++;
+    this.refuseInput();
+  };
+
   open = (fragment: string): Promise<void> => this.track(this.#open(fragment));
 
   /** A link never shows another scenario's numbers, so a bad one leaves no answer at all. */
   async #open(fragment: string): Promise<void> {
     const asked = ++this.#asked;
-    const opened = ++this.opened;
+    const isFirst = this.#opened++ === 0;
     let state: LinkState = { models: [], settings: {} };
     let error: Refusal | undefined;
     // The link's view downloads beside the module, not after it. If that fails, its answer says so.
@@ -131,11 +137,13 @@ export class Store {
       error = asRefusal(cause);
     }
     if (asked !== this.#asked) return;
-    Object.assign(this, state, { error, unopened: !!error, opened: opened + 1, isEdited: false, busy: false });
+    this.#opened++;
+    this.draftsKey++;
+    Object.assign(this, state, { error, unopened: !!error, isEdited: false, busy: false });
     Object.assign(this, { answer: undefined, inputError: undefined, notice: "", link: "", pageLink: "" });
     this.#lastSource = "";
     if (error) this.onChange();
-    else await this.#refresh(false, opened > 1);
+    else await this.#refresh(false, !isFirst);
   }
 
   /** @deprecated The catalog is always whole. */
@@ -224,14 +232,14 @@ export class Store {
   }
 
   #writeLink(state: LinkState, isStep: boolean): void {
-    const { opened } = this;
+    const opened = this.#opened;
     this.#linked = this.#linked.then(async () => {
       const link = await writeLink(state).catch(() => "");
       const pageLink =
         link && this.#embedded
           ? await writeLink(withoutEmbedSettings(state, this.catalog.settings)).catch(() => "")
           : link;
-      if (opened !== this.opened) return;
+      if (opened !== this.#opened) return;
       Object.assign(this, { link, pageLink });
       this.onLink(link, isStep);
     });
