@@ -16,4 +16,11 @@ if(NOT json_folder)
   list(GET json_folders 0 json_folder)
   string(REGEX REPLACE "^\\$<BUILD_INTERFACE:(.*)>$" "\\1" json_folder ${json_folder})
 endif()
-file(COPY ${json_folder}/nlohmann DESTINATION ${generated})
+
+# Not by their dates, which are new each time that pip installs them.
+file(GLOB_RECURSE json_headers RELATIVE ${json_folder} ${json_folder}/nlohmann/*.hpp)
+foreach(header IN LISTS json_headers)
+  cmake_path(GET header PARENT_PATH parent)
+  file(MAKE_DIRECTORY ${generated}/${parent})
+  file(COPY_FILE ${json_folder}/${header} ${generated}/${header} ONLY_IF_DIFFERENT)
+endforeach()

@@ -11,11 +11,6 @@ target_include_directories(kvcalc_core PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_
 target_include_directories(kvcalc_core SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)
 target_compile_definitions(kvcalc_core PRIVATE JSON_NO_IO)
 target_compile_options(kvcalc_core PRIVATE -fno-exceptions -Wall -Wextra -Wno-missing-field-initializers)
-
-# Parsing the standard library is most of the work of compiling a file.
-set(standard_headers algorithm array cmath cstdint expected functional map memory numeric optional ranges span string
-  string_view unordered_map utility variant vector)
-list(TRANSFORM standard_headers REPLACE ".+" "<\\0>")
 target_precompile_headers(kvcalc_core PRIVATE ${standard_headers})
 
 # Replaying traces is the one job where speed outweighs bytes shipped.

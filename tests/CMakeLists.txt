@@ -18,6 +18,7 @@ foreach(stage IN LISTS stages)
   add_executable(test_${stage} ${sources})
   target_link_libraries(test_${stage} PRIVATE kvcalc::core Catch2::Catch2WithMain)
   target_include_directories(test_${stage} PRIVATE core)
+  target_precompile_headers(test_${stage} PRIVATE ${test_headers})
   add_test(NAME ${stage} COMMAND test_${stage} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 endforeach()
 
@@ -33,3 +34,5 @@ foreach(source IN LISTS fuzzers)
   list(JOIN seeds "," seeds)
   add_test(NAME fuzz_${name} COMMAND fuzz_${name} -seed=1 -use_cmp=0 -runs=3000 -seed_inputs=${seeds})
 endforeach()
+
+include(../cmake/tidy.cmake)
