@@ -7,6 +7,7 @@ underscores for hyphens: ``kvcalc.grid("Qwen/Qwen3-8B", kv_dtype="fp8")``.
 from ._answers import Answer, SettingValue, catalog, fit, grid, inspect, plan, workload
 from ._models import HasConfig, Model
 from ._refusal import BadSetting, Refusal, UnknownModel
+from ._trace import Trace
 
 __all__ = [
     "Answer",
@@ -15,6 +16,7 @@ __all__ = [
     "Model",
     "Refusal",
     "SettingValue",
+    "Trace",
     "UnknownModel",
     "catalog",
     "fit",

@@ -1,21 +1,18 @@
 """One function for each of the command's answers."""
 
-import os
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
 from . import _core
 from ._ask import ask, exchange, result_of
 from ._models import Model, entries_of, hyphenated
+from ._trace import Trace, pieces_of
 
 Answer = dict[str, Any]
 """The command's JSON. Sizes are in bytes, and None is what cannot be known."""
 
 SettingValue = str | int | float | bool | Iterable[str | int | float] | None
 """As on the command line ("32k", "80GB"), or a number or a list. None leaves the default."""
-
-_PIECE_BYTES = 1 << 20
 
 
 def _question(models: Iterable[Model | Iterable[Model]], settings: Mapping[str, object]) -> dict[str, object]:
@@ -47,15 +44,14 @@ def plan(*models: Model, **settings: SettingValue) -> Answer:
     return _answer("plan", _question(models, settings))
 
 
-def workload(*models: Model, trace: str | os.PathLike[str] | None = None, **settings: SettingValue) -> Answer:
-    """One deployment under a mix of requests, or under the trace in a CSV or JSON Lines file."""
+def workload(*models: Model, trace: Trace | None = None, **settings: SettingValue) -> Answer:
+    """One deployment under a mix of requests, or under a trace."""
     if trace is None:
         return _answer("workload", _question(models, settings))
     session = _core.TraceSession()
     result_of(session.open())
-    with Path(trace).expanduser().open("rb") as file:
-        while piece := file.read(_PIECE_BYTES):
-            result_of(session.feed(piece))
+    for piece in pieces_of(trace):
+        result_of(session.feed(piece))
     summary = result_of(session.close())
     data: Answer = exchange(session.answer, _question(models, {**settings, "workload": summary}))["data"]
     return data

@@ -23,15 +23,14 @@ def _start_of(path: Path, length: int) -> bytes:
         return file.read(length)
 
 
-def as_utf8(text: bytes) -> bytes:
+def encoding_of(start: bytes) -> str:
     """PowerShell saves UTF-16, and says so in a byte-order mark."""
-    is_marked = text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return text.decode("utf-16" if is_marked else "utf-8", "replace").encode()
+    return "utf-16" if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8"
 
 
 def _config_text(path: Path) -> bytes:
     text = _start_of(path, _CONFIG_BYTES)
-    return text if len(text) == _CONFIG_BYTES else as_utf8(text)
+    return text if len(text) == _CONFIG_BYTES else text.decode(encoding_of(text), "replace").encode()
 
 
 def _sets_of_parts(files: Iterable[Path]) -> dict[str, list[Path]]:
@@ -130,4 +129,5 @@ def models_at(path: Path) -> list[dict[str, object]]:
         return [_checkpoint(path.parent, _shards_in(path.parent) if path.name == _INDEX else parts)]
     if _start_of(path, len(b"GGUF")) == b"GGUF":  # Ollama keeps its files with no ending
         return [_gguf_model(name, parts)]
-    return [{"name": re.sub(r"\.(json|txt)$", "", name).replace("--", "/", 1), "config": ask("read_config", {}, _config_text(path))}]
+    config = ask("read_config", {}, _config_text(path))
+    return [{"name": re.sub(r"\.(json|txt)$", "", name).replace("--", "/", 1), "config": config}]

@@ -1,5 +1,6 @@
 """Turns what a caller gives as a model into the entries of a request."""
 
+import math
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -21,7 +22,12 @@ Model = str | os.PathLike[str] | Mapping[str, Any] | HasConfig
 
 
 def hyphenated(settings: Mapping[str, object]) -> dict[str, object]:
-    return {name.replace("_", "-"): value for name, value in settings.items() if value is not None}
+    # JSON has no NaN, which pandas gives for a missing value. As text, the core refuses it by the setting's name.
+    return {
+        name.replace("_", "-"): str(value) if isinstance(value, float) and not math.isfinite(value) else value
+        for name, value in settings.items()
+        if value is not None
+    }
 
 
 def _config_entry(config: Mapping[str, Any] | HasConfig) -> dict[str, object]:

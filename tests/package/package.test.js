@@ -1,8 +1,7 @@
-// The package and the core, used from outside the checkout.
+// The npm package, the Python package and the core, used from outside the checkout.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
-import { availableParallelism } from "node:os";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -14,11 +13,11 @@ const run = (cwd, program, ...args) => execFileSync(program, args, { cwd, encodi
 
 const PROGRAM = `import { fit, grid } from "kvcalc";
 const models = ["Qwen/Qwen3-8B"];
-const count = (await grid({ models, settings: { context: "32k" } })).data.rows[0]?.concurrent_requests;
+const counts = (await grid({ models })).data.rows.slice(0, 4).map((row) => row.concurrent_requests);
 const bytes = (await fit({ models, settings: { context: 1 } })).data.kv_bytes;
-export const line = \`\${count} requests, \${bytes} bytes\`;
+export const line = \`\${counts.join(", ")} requests, \${bytes} bytes\`;
 `;
-const LINE = "12 requests, 147456 bytes";
+const LINE = "98, 49, 12, 3 requests, 147456 bytes";
 
 function installed(source) {
   const folder = scratchFolder();
@@ -68,21 +67,37 @@ test("from its tarball: the command, the library, its types, and a bundle for th
 });
 
 test("from a git URL, which builds it", () => {
+  // Compiling the same C++ once more would take minutes and show nothing new.
+  process.env.KVCALC_MODULES = resolve("build/wasm/modules");
   installed(`git+${pathToFileURL(resolve("."))}`);
 });
 
-test("the core, from another CMake project", () => {
+test("the wheel that test-python.sh built, in an environment of its own", () => {
   const folder = scratchFolder();
-  run(
-    ".",
-    "cmake",
-    "-S",
-    "tests/package/cmake",
-    "-B",
-    folder,
-    "-DCMAKE_CXX_COMPILER=clang++",
-    `-DKVCALC_FOLDER=${resolve(".")}`,
-  );
-  run(".", "cmake", "--build", folder, "--parallel", String(availableParallelism()));
-  assert.equal(JSON.parse(run(".", join(folder, "consumer"))).result.data.rows[2].concurrent_requests, 12);
+  run(folder, "python3", "-m", "venv", ".");
+  run(folder, "bin/pip", "install", resolve("build/wheel", readdirSync("build/wheel")[0]));
+  const program = `import kvcalc
+print(*(row["concurrent_requests"] for row in kvcalc.grid("Qwen/Qwen3-8B")["rows"][:4]), sep=", ")`;
+  assert.equal(run(folder, "bin/python", "-c", program).trim(), "98, 49, 12, 3");
+});
+
+function configuredConsumer(option) {
+  const folder = scratchFolder();
+  run(".", "cmake", "-S", "tests/package/cmake", "-B", folder, "-DCMAKE_CXX_COMPILER=clang++", option);
+  return folder;
+}
+
+test("the core, installed and found by another CMake project", () => {
+  const prefix = scratchFolder();
+  run(".", "cmake", "--install", "build/native", "--prefix", prefix);
+  const folder = configuredConsumer(`-DCMAKE_PREFIX_PATH=${prefix}`);
+  run(".", "cmake", "--build", folder);
+  const [counts, json] = run(".", join(folder, "consumer")).split("\n");
+  assert.equal(counts.trim(), "98 49 12 3");
+  assert.equal(JSON.parse(json).result.data.rows[2].concurrent_requests, 12);
+});
+
+test("the core, as a subdirectory of another CMake project", () => {
+  const folder = configuredConsumer(`-DKVCALC_FOLDER=${resolve(".")}`);
+  assert.match(run(".", "cmake", "--build", folder, "--target", "main.cpp.o"), /Building CXX object/);
 });

@@ -1,6 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
 project(consumer LANGUAGES CXX)
 
-add_subdirectory(${KVCALC_FOLDER} kvcalc)
+if(KVCALC_FOLDER)
+  add_subdirectory(${KVCALC_FOLDER} kvcalc)
+else()
+  find_package(kvcalc REQUIRED)
+endif()
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE kvcalc::core)
