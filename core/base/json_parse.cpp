@@ -1,4 +1,4 @@
-// Strict JSON text to a Json, with a cap on depth, no conflicting keys, and errors that name the line.
+// Strict JSON text to a Json, with caps on depth and size, no conflicting keys, and errors that name the line.
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
@@ -8,6 +8,10 @@ namespace kvcalc {
 namespace {
 
 using Node = nlohmann::json;
+
+// Chosen: a config that gives a scheme for each matrix of 384 experts in 61 layers has about 210,000 keys.
+constexpr int kMostKeys = 500'000;
+constexpr int kMostEntries = 1'000'000;
 
 // nlohmann's own tree builder loses the position of an error when exceptions are off, and has no cap on depth.
 class TreeBuilder {
@@ -107,6 +111,11 @@ class TreeBuilder {
 }  // namespace
 
 Result<Json> Json::parse(std::string_view text, std::size_t envelope) {
+  // Counting takes a hundredth of the time of parsing, so what is too large is refused at once.
+  if (std::ranges::count(text, ':') > kMostKeys || std::ranges::count(text, ',') > kMostEntries) {
+    return refuse("This has over ", kMostKeys, " keys or ", kMostEntries,
+                  " entries, which is the limit. No model's config.json has so many: check that it is the right file.");
+  }
   Json root;
   TreeBuilder builder(*root.node_, text, kDeepest + envelope);
   // The text parser is named outright: sax_parse() would link the readers of five binary formats too.

@@ -46,6 +46,12 @@ TEST_CASE("sizes are written in the units that they name") {
   CHECK(cat(Count(-1'234'567), " and ", 999) == "-1,234,567 and 999");
 }
 
+TEST_CASE("JSON past the limits is refused before it is parsed") {
+  CHECK(Json::parse(std::string(500'001, ':')).error().message.contains("500,000 keys"));
+  CHECK(Json::parse(std::string(1'000'001, ',')).error().message.contains("1,000,000 entries"));
+  CHECK(Json::parse(std::string(500'000, ':')).error().message.contains("breaks at line 1"));
+}
+
 TEST_CASE("no CSV cell becomes a formula") {
   std::string csv;
   append_csv_row(csv, {"=1+1", " @SUM(A1)", "-2", "a;=b", "say \"hi\", twice", "two\nlines"});
