@@ -24,12 +24,15 @@ Result<Json> route(std::span<const Route> routes, const Parts& parts, std::strin
 
 }  // namespace
 
+Result<Json> exact_or_refused(Result<Json> result) {
+  if (!result || is_exact((*result)["data"])) return result;
+  return refuse(
+      "A size in this answer is past 9 PB, the most that is counted exactly. Shorten the context, or check the "
+      "model's shape.");
+}
+
 std::string response_text(Result<Json> result) {
-  if (result && !is_exact((*result)["data"])) {
-    result = refuse(
-        "A size in this answer is past 9 PB, the most that is counted exactly. Shorten the context, or check the "
-        "model's shape.");
-  }
+  result = exact_or_refused(std::move(result));
   if (result) return Json::object({{"result", std::move(*result)}}).dump();
 
   static constexpr const char* kCodes[] = {"refused", "bad_setting", "unknown_model", "needs_yaml"};

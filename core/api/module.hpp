@@ -54,6 +54,9 @@ struct Route {
 std::string respond_from(std::span<const Route> routes, const Parts& parts, std::string_view request,
                          std::string_view bytes);
 
+// Refuses an answer whose data holds a number that overflowed, or that JavaScript would round.
+Result<Json> exact_or_refused(Result<Json> result);
+
 // A result or an error as the JSON text that hosts receive.
 std::string response_text(Result<Json> result);
 
