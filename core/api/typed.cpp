@@ -3,6 +3,7 @@
 #include "api/model_entry.hpp"
 #include "kvcalc.hpp"
 #include "read/gguf/document.hpp"
+#include "read/gguf/header.hpp"
 #include "report/fit_report.hpp"
 #include "report/grid_report.hpp"
 #include "report/plan_report.hpp"
@@ -11,7 +12,11 @@ namespace kvcalc {
 namespace {
 
 Result<Json> entry_of(std::string_view source, std::string_view name) {
-  if (source.starts_with("GGUF")) return Json::object({{"name", name}, {"config", KVCALC_TRY(gguf_document(source))}});
+  if (source.starts_with("GGUF")) {
+    const std::optional<GgufHeader> header = KVCALC_TRY(read_gguf_header(source));
+    if (header) source = source.substr(0, header->size);
+    return Json::object({{"name", name}, {"config", KVCALC_TRY(gguf_document(source))}});
+  }
   if (source.find_first_of("{=\n") == std::string_view::npos) return Json::object({{"name", name}, {"preset", source}});
   return Json::object({{"name", name}, {"config", KVCALC_TRY(reduce_config(Json(source).view()))}});
 }

@@ -57,6 +57,11 @@ def workload(*models: Model, trace: Trace | None = None, **settings: SettingValu
     return data
 
 
+def models(**settings: SettingValue) -> Answer:
+    """The presets that run on this hardware."""
+    return _answer("models", _question([], settings))
+
+
 def catalog() -> Answer:
     """Every setting, device and preset."""
     listed: Answer = ask("catalog", {})

@@ -1,26 +1,35 @@
 // The command as a whole process, beside Node's own start and any peers' commands.
 import { execFileSync } from "node:child_process";
 import { CONFIG } from "./model-files.js";
-import { compare } from "./timing.js";
+import { type Table, timesTable } from "./table.js";
+import { type Jobs, timeJobs } from "./timing.js";
 
-// Loading extra certificates would slow every start alike, and hide the differences.
+// Loading extra certificates would slow every start alike, and hide the differences. So would conda-forge's Node,
+// which starts 50 ms later than others: the one that runs npm is taken.
 const env = { ...process.env, NODE_EXTRA_CA_CERTS: "" };
+const NODE = process.env.npm_node_execpath ?? process.execPath;
 
 /** Words with spaces between; one that holds a space is in single quotes. */
-const wordsOf = (line: string): string[] => (line.match(/'[^']*'|\S+/g) ?? []).map((word) => word.replaceAll("'", ""));
+export const wordsOf = (line: string): string[] =>
+  (line.match(/'[^']*'|\S+/g) ?? []).map((word) => word.replaceAll("'", ""));
 
-/** A job that runs Node with these arguments. */
-export const node = (line: string) => (): Buffer =>
-  execFileSync(process.execPath, wordsOf(line), { env, input: line.endsWith(" -") ? CONFIG : undefined });
+const node =
+  (...args: string[]) =>
+  (): Buffer =>
+    execFileSync(NODE, args, { env, input: args.at(-1) === "-" ? CONFIG : undefined });
 
-export const kvcalc = (line: string): (() => Buffer) => node(`dist/lib/kvcalc.cjs ${line}`);
+export const kvcalc = (line: string): (() => Buffer) => node("dist/lib/kvcalc.cjs", ...wordsOf(line));
 
-export async function benchCommand(peers: string[]): Promise<void> {
-  const ours = ["Qwen/Qwen3-8B", "-", "plan Qwen/Qwen3-32B --users 50 --engine vllm"];
-  const jobs = Object.fromEntries([
-    ["node -e 0", node("-e 0")],
-    ...ours.map((line) => [`kvcalc ${line}`, kvcalc(line)]),
-    ...peers.map((line) => [line, node(line)]),
-  ]);
-  await compare(`The command, a whole process of Node ${process.versions.node}`, jobs, 61, true);
+/** Each peer is its name, then its script and arguments. */
+export const peerJobs = (peers: string[], ...more: string[]): Jobs =>
+  Object.fromEntries(peers.map(wordsOf).map(([name, ...args]) => [name, node(...args, ...more)]));
+
+export async function benchCommand(peers: string[]): Promise<Table[]> {
+  const ours = ["Qwen/Qwen3-8B", "-", "plan Qwen/Qwen3-32B --users 50 --engine vllm", "models --device rtx-4090"];
+  const jobs = {
+    [`\`node -e 0\`, ${String(node("--version")()).trim()}`]: node("-e", "0"),
+    ...Object.fromEntries(ours.map((line) => [`\`kvcalc ${line}\``, kvcalc(line)])),
+    ...peerJobs(peers),
+  };
+  return [timesTable("Command", await timeJobs(jobs, 21), "`node -e 0`")];
 }

@@ -1,56 +1,37 @@
 // The page's bytes and times, beside any peers' pages.
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import type { Server } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Browser } from "playwright-core";
 import { launchChromium } from "../browsers.js";
 import { library } from "../library.js";
 import { originOf, serveFolder } from "../static-server.js";
-import { brotliSize, bytesToAnswer } from "./bytes.js";
+import { wordsOf } from "./command.js";
 import { CONFIG } from "./model-files.js";
-import { interleaved, median, printTimes } from "./timing.js";
+import { type Table, timesTable } from "./table.js";
+import { interleaved, median } from "./timing.js";
+import { bytesToAnswer, type Target, timeToAnswer } from "./visit.js";
 
-/** A page, a pattern that its text matches once it has answered, and an input whose edits change the answer. */
-interface Target {
-  address: string;
-  answer: string;
-  input?: string;
-}
-
-const SLOW_LINE = { offline: false, latency: 150, downloadThroughput: 200_000, uploadThroughput: 100_000 };
-const ROUNDS = 15;
+const LOAD_ROUNDS = 5;
 const EDITS = 60;
-
-/** From navigation to the first frame that shows the answer, with a cold cache. */
-async function timeToAnswer(browser: Browser, { address, answer }: Target): Promise<number> {
-  const page = await browser.newPage();
-  const session = await page.context().newCDPSession(page);
-  await session.send("Network.enable");
-  await session.send("Network.emulateNetworkConditions", SLOW_LINE);
-  await page.addInitScript(`globalThis.answered = new Promise((resolve) => {
-    const look = () => new RegExp(${JSON.stringify(answer)}).test(document.body?.innerText) ? resolve(performance.now()) : requestAnimationFrame(look);
-    requestAnimationFrame(look);
-  })`);
-  await page.goto(address, { waitUntil: "commit" });
-  const time = await page.evaluate<number>("answered");
-  await page.close();
-  return time;
-}
+const QWEN = "#v=1&model=Qwen/Qwen3-8B&device=h100-sxm";
 
 /** From an input event to the layout of whatever it changed. */
 async function timeEdits(browser: Browser, { address, input }: Target): Promise<number> {
   const page = await browser.newPage();
   await page.goto(address);
-  await page.locator(`${input}:enabled`).first().focus();
-  await page.waitForTimeout(1000);
+  await page.locator(`${input}:enabled`).first().waitFor({ state: "attached" });
+  await page.locator(`${input}:enabled`).first().dispatchEvent("focusin");
+  await page.waitForTimeout(500);
   const times = await page.evaluate<number[]>(`(async () => {
     const field = document.querySelector(${JSON.stringify(input)});
     const times = [];
     for (let edit = 0; edit < ${EDITS}; edit++) {
       await new Promise((resolve) => setTimeout(resolve, 30));
-      const changed = new Promise((resolve) => new MutationObserver(resolve).observe(document.body, { subtree: true, childList: true, characterData: true }));
+      const changed = new Promise((resolve) => new MutationObserver(resolve).observe(document.querySelector(".result") ?? document.body, { subtree: true, childList: true, characterData: true }));
       const start = performance.now();
-      Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(field, String(field.type === "range" ? Number(field.min) + edit % 2 : 5000 + 997 * edit));
+      Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(field, String(field.type === "range" ? Number(field.min) + edit % 2 : 5000 + 397 * edit));
       field.dispatchEvent(new Event("input", { bubbles: true }));
       await changed;
       document.body.offsetHeight;
@@ -62,57 +43,85 @@ async function timeEdits(browser: Browser, { address, input }: Target): Promise<
   return median(times);
 }
 
-/** Each peer is ADDRESS, then the pattern of its answer, then perhaps the selector of an input, with spaces between. */
-export async function benchPage(peers: string[]): Promise<void> {
+async function ourPages(): Promise<Record<string, string>> {
+  return {
+    "The first answer, which is in the HTML": "",
+    "A preset's own page, likewise": "models/deepseek-ai/DeepSeek-V3.html",
+    "A Capacity link": `${QWEN}&kv-dtype=fp8`,
+    "A Capacity link, a hybrid with a vision tower": "#v=1&model=Qwen/Qwen3.5-397B-A17B&device=h200-sxm&tp=8",
+    "A Capacity link, a pasted config": await library.writeLink({ models: [{ config: CONFIG }] }),
+    "An embed": `embed.html${QWEN}`,
+    "A Model link": `${QWEN}&view=model`,
+    "A Plan link": `${QWEN}&view=plan&users=200&context=32k`,
+    "A Traffic link": `${QWEN}&view=traffic`,
+    "A link that names an engine": `${QWEN}&engine=vllm`,
+  };
+}
+
+async function benchLoads(browser: Browser, targets: Map<string, Target>, linked: Target): Promise<Table> {
+  // This first visit also has the server compress each file.
+  const bytes = new Map<string, number>();
+  for (const [name, target] of targets) bytes.set(name, (await bytesToAnswer(browser, target)) / 1000);
+
+  const returning = await browser.newContext();
+  const first = await returning.newPage();
+  await first.goto(linked.address);
+  await first.evaluate("navigator.serviceWorker.ready.then(() => {})");
+  await first.close();
+
+  const cold = (target: Target) => async (): Promise<number> => {
+    const context = await browser.newContext();
+    return timeToAnswer(context, target).finally(() => context.close());
+  };
+  const measures = {
+    ...Object.fromEntries([...targets].map(([name, target]) => [name, cold(target)])),
+    "A Capacity link, on a second visit": () => timeToAnswer(returning, linked),
+  };
+  const { headings, rows } = timesTable("Page", await interleaved(measures, LOAD_ROUNDS), "an empty page");
+  await returning.close();
+  return { headings: [...headings, "kB"], rows: rows.map((row) => [...row, bytes.get(String(row[0])) ?? 0]) };
+}
+
+/** Each peer is its name, its built folder, the pattern of its answer, and perhaps the selector of an input. */
+export async function benchPage(peers: string[]): Promise<Table[]> {
+  const servers: Server[] = [];
+  async function served(folder: string): Promise<string> {
+    const server = await serveFolder(folder, { brotli: true });
+    servers.push(server);
+    return `${originOf(server)}/`;
+  }
   const empty = mkdtempSync(join(tmpdir(), "kvcalc-"));
   writeFileSync(join(empty, "index.html"), "<!doctype html><p>empty");
-  const servers = await Promise.all(["dist/site", empty].map((folder) => serveFolder(folder, { brotli: true })));
-  const [site = "", emptySite = ""] = servers.map(originOf);
-  const browser = await launchChromium();
-
-  const qwen = "#v=1&model=Qwen/Qwen3-8B&device=h100-sxm";
-  const links = {
-    "a preset's link": `${qwen}&kv-dtype=fp8`,
-    "a pasted config's link": await library.writeLink({ models: [{ config: CONFIG }] }),
-    "an embed": `embed.html${qwen}`,
-    "a link that needs the full module": `${qwen}&engine=vllm`,
-  };
-  console.log(
-    `\nBytes fetched, as brotli\n  ${"the HTML, with the first answer".padEnd(58)} ${String(brotliSize("index.html")).padStart(9)}`,
-  );
-  for (const [name, path] of Object.entries(links)) {
-    console.log(`  ${name.padEnd(58)} ${String(await bytesToAnswer(browser, site, path)).padStart(9)}`);
+  const site = await served("dist/site");
+  const ours = (path: string, input = "[name=context]"): Target => ({ address: site + path, input });
+  const theirs: [string, Target][] = [];
+  for (const [name = "", folder = "", answer, input] of peers.map(wordsOf)) {
+    theirs.push([name, { address: await served(folder), answer, input }]);
   }
 
-  const ours = (path: string): Target => ({ address: `${site}/${path}`, answer: "at once", input: "[name=context]" });
-  const theirs = peers.map((peer): [string, Target] => {
-    const [address = "", answer = "", input] = peer.split(" ");
-    return [address, { address, answer, input }];
-  });
-  const loads: [string, Target][] = [
-    ["an empty page", { address: emptySite, answer: "empty" }],
-    ["the first answer", ours("")],
-    ...Object.entries(links).map(([name, path]): [string, Target] => [name, ours(path)]),
+  const browser = await launchChromium();
+  const pages = new Map([
+    ["An empty page", { address: await served(empty), answer: "empty" }],
     ...theirs,
-  ];
-  const measures = (targets: [string, Target][], measure: typeof timeEdits) =>
-    Object.fromEntries(targets.map(([name, target]) => [name, () => measure(browser, target)]));
-  printTimes(
-    "To the answer, at 1.6 Mbit/s and 150 ms, cold",
-    await interleaved(measures(loads, timeToAnswer), ROUNDS),
-    true,
-  );
+    ...Object.entries(await ourPages()).map(([name, path]): [string, Target] => [name, ours(path)]),
+  ]);
+  const loads = await benchLoads(browser, pages, ours(QWEN));
 
-  const edits: [string, Target][] = [
-    ["Capacity", ours(qwen)],
-    ["Model", ours(`${qwen}&view=model`)],
-    ["Plan, under vLLM", ours(`${qwen}&view=plan&engine=vllm&users=200`)],
-    ["Traffic, in its worker", { ...ours(`${qwen}&view=traffic`), input: "[name=price]" }],
+  const edited: [string, Target][] = [
+    ["Capacity", ours("#v=1&model=Qwen/Qwen3-8B")],
+    ["Capacity on an H100 under vLLM, with speeds", ours(`${QWEN}&engine=vllm`)],
+    ["Model", ours(`${QWEN}&view=model`)],
+    ["Plan under vLLM, in the worker", ours(`${QWEN}&view=plan&engine=vllm&users=200`)],
+    ["Traffic, in the worker", ours(`${QWEN}&view=traffic`, "[name=price]")],
     ...theirs.filter(([, { input }]) => input),
   ];
-  printTimes("From an edit to its layout", await interleaved(measures(edits, timeEdits), 3));
+  const edits = await interleaved(
+    Object.fromEntries(edited.map(([name, target]) => [name, () => timeEdits(browser, target)])),
+    1,
+  );
 
   await browser.close();
-  for (const server of servers) server.close();
+  for (const server of servers) server.close().closeAllConnections();
   rmSync(empty, { recursive: true });
+  return [loads, timesTable("Edit", edits)];
 }

@@ -2,20 +2,22 @@
 import { readFileSync } from "node:fs";
 import { library } from "../library.js";
 import { CONFIG, EXPERT_MODULES, EXPERT_SHAPE, fileOf, ggufHeader, SHAPE, safetensorsHeader } from "./model-files.js";
-import { compare, type Jobs } from "./timing.js";
+import { type Table, timesTable } from "./table.js";
+import { type Jobs, timeJobs } from "./timing.js";
 
 const SERVING = "(APIServer pid=1) INFO Engine 000: Running: 1 reqs, Waiting: 0 reqs, GPU KV cache usage: 0.8%\n";
 
-const sized = (name: string, { length }: { length: number }): string => `${name}, ${Math.ceil(length / 1000)} kB`;
+const sized = (name: string, { length }: { length: number }): string =>
+  `${name}, ${Math.ceil(length / 1000).toLocaleString("en")} kB`;
 
-export async function benchReaders(): Promise<void> {
+export async function benchReaders(): Promise<Table[]> {
   const configs = {
-    "a config": CONFIG,
-    "a config that lists every expert": JSON.stringify({
+    "A config": CONFIG,
+    "A config that lists every expert": JSON.stringify({
       ...EXPERT_SHAPE,
       quantization_config: { quant_method: "fp8", ignore: EXPERT_MODULES.flat() },
     }),
-    "a config of labels": JSON.stringify({
+    "A config of labels": JSON.stringify({
       ...SHAPE,
       id2label: Array.from({ length: 600_000 }, (_, index) => `label number ${index}`),
     }),
@@ -28,12 +30,15 @@ export async function benchReaders(): Promise<void> {
 
   const jobs: Jobs = {};
   for (const [name, text] of Object.entries(configs)) jobs[sized(name, text)] = () => library.readConfig(text);
-  jobs[`${shards.length} shards of ${EXPERT_MODULES.flat().length * 2} tensors`] = () => library.readFiles(folder);
+  const endless = `{${Array.from({ length: 1_200_000 }, (_, index) => `"k${index}":1`)}}`;
+  jobs[sized("A config of 1.2 million keys, refused", endless)] = () => library.readConfig(endless).catch(() => {});
+  jobs[`${shards.length} safetensors headers of ${(EXPERT_MODULES.flat().length * 2).toLocaleString("en")} tensors`] =
+    () => library.readFiles(folder);
   for (const header of [ggufHeader(32_000, 32), ggufHeader(400_000, 126)]) {
-    jobs[sized("a GGUF header", header)] = () => library.readFiles([fileOf("model.gguf", header)]);
+    jobs[sized("A GGUF header", header)] = () => library.readFiles([fileOf("model.gguf", header)]);
   }
   for (const log of [startUp, startUp + SERVING.repeat(300_000)]) {
-    jobs[sized("a log", log)] = () => library.compareLog({ models: [] }, log);
+    jobs[sized("A log", log)] = () => library.compareLog({ models: [] }, log);
   }
-  await compare("The library's readers, warm", jobs, 5);
+  return [timesTable("Reading", await timeJobs(jobs, 3))];
 }

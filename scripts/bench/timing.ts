@@ -21,18 +21,5 @@ export async function interleaved(
   return new Map(entries.map(({ name, times }) => [name, median(times)]));
 }
 
-/** With `relative`, each is also given as a multiple of the first. */
-export function printTimes(title: string, times: Map<string, number>, relative = false): void {
-  const [base = 1] = times.values();
-  console.log(`\n${title}`);
-  for (const [name, time] of times) {
-    console.log(
-      `  ${name.slice(-58).padEnd(58)} ${time.toFixed(2).padStart(9)} ms${relative ? `  ${(time / base).toFixed(2)}×` : ""}`,
-    );
-  }
-}
-/** Times the jobs in turn, and prints their medians. */
-export async function compare(title: string, jobs: Jobs, rounds: number, relative = false): Promise<void> {
-  const measures = Object.fromEntries(Object.entries(jobs).map(([name, job]) => [name, () => timed(job)]));
-  printTimes(title, await interleaved(measures, rounds), relative);
-}
+export const timeJobs = (jobs: Jobs, rounds: number): Promise<Map<string, number>> =>
+  interleaved(Object.fromEntries(Object.entries(jobs).map(([name, job]) => [name, () => timed(job)])), rounds);

@@ -3,8 +3,9 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { library } from "../library.js";
-import { kvcalc, node } from "./command.js";
-import { compare, printTimes, timed } from "./timing.js";
+import { kvcalc, peerJobs } from "./command.js";
+import { type Table, timesTable } from "./table.js";
+import { timed, timeJobs } from "./timing.js";
 
 interface Request {
   timestamp: number;
@@ -53,7 +54,7 @@ function* repeated(requests: Request[], times: number): Iterable<Buffer> {
   }
 }
 
-async function streamMany(requests: Request[], count: number): Promise<void> {
+async function streamMany(requests: Request[], count: number): Promise<Table> {
   const rounds = Math.ceil(count / requests.length);
   let making = 0;
   async function* pieces(): AsyncIterable<Buffer> {
@@ -74,11 +75,11 @@ async function streamMany(requests: Request[], count: number): Promise<void> {
     ["an answer", await timed(() => library.workload(asked))],
   ]);
   const peak = (process.resourceUsage().maxRSS / 1e6).toFixed(1);
-  printTimes(`${rounds * requests.length} requests, once, in ${peak} GB of memory`, times);
+  return timesTable(`${rounds * requests.length} requests, once, in ${peak} GB of memory`, times);
 }
 
 /** The trace is a made-up one unless given. Each peer gets its path as a last argument. */
-export async function benchTraffic(file: string | undefined, peers: string[], many?: number): Promise<void> {
+export async function benchTraffic(file: string | undefined, peers: string[], many?: number): Promise<Table[]> {
   const trace = file ? readFileSync(file) : toLines(madeUpTrace());
   const lines = trace.toString().trim().split("\n");
   const requests: Request[] = lines.map((line) => JSON.parse(line));
@@ -86,23 +87,22 @@ export async function benchTraffic(file: string | undefined, peers: string[], ma
   const answer = (bytes: Buffer, settings = {}): Promise<unknown> =>
     library.workload({ ...question, settings: { ...question.settings, ...settings }, trace: bytes });
   const warm = {
-    [`JSON.parse of ${lines.length} lines`]: () => lines.map((line) => JSON.parse(line)),
-    "the whole answer, with 15 sizes × 3 policies": () => answer(trace),
-    "with 15 more sizes": () => answer(trace, { "cache-tokens": FIFTEEN_SIZES }),
-    "ten times the trace": () => answer(tenfold),
-    "a preset": () => library.workload(question),
+    [`\`JSON.parse\` of its ${lines.length.toLocaleString("en")} lines`]: () => lines.map((line) => JSON.parse(line)),
+    "The whole answer, with 15 sizes × 3 policies": () => answer(trace),
+    "With 15 more sizes": () => answer(trace, { "cache-tokens": FIFTEEN_SIZES }),
+    "Ten times the trace": () => answer(tenfold),
   };
-  await compare("A trace in the library, warm", warm, 9, true);
+  const tables = [timesTable("A trace in the library", await timeJobs(warm, 5), "`JSON.parse`")];
 
   const folder = mkdtempSync(join(tmpdir(), "kvcalc-"));
   const path = join(folder, "trace.jsonl");
   writeFileSync(path, trace);
   const processes = {
-    "kvcalc workload": kvcalc(`workload ${MODEL} --device h100-sxm --trace '${path}'`),
-    ...Object.fromEntries(peers.map((line) => [line, node(`${line} '${path}'`)])),
+    "`kvcalc workload`": kvcalc(`workload ${MODEL} --device h100-sxm --trace '${path}'`),
+    ...peerJobs(peers, path),
   };
-  await compare("A trace in a whole process", processes, 9, true);
+  tables.push(timesTable("A trace in a whole process", await timeJobs(processes, 5), "kvcalc"));
   rmSync(folder, { recursive: true });
 
-  if (many) await streamMany(requests, many);
+  return many ? [...tables, await streamMany(requests, many)] : tables;
 }

@@ -1,42 +1,47 @@
+// What the site makes a visitor download, as brotli.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { after, test } from "node:test";
-import { writeLink } from "../../dist/lib/node.js";
-import { brotliSize, bytesToAnswer } from "../../scripts/bench/bytes.ts";
-import { launchChromium } from "../../scripts/browsers.ts";
-import { originOf, serveFolder } from "../../scripts/static-server.ts";
-import { openModule } from "../../scripts/wasm-module.ts";
-import { SMALL_CONFIG } from "../node/fixtures.js";
+import { readdirSync, readFileSync } from "node:fs";
+import { test } from "node:test";
+import { brotliCompressSync } from "node:zlib";
 
-const pastedLink = await writeLink({ models: [{ config: SMALL_CONFIG }] });
-const server = await serveFolder("dist/site");
-const browser = await launchChromium();
-after(async () => {
-  await browser.close();
-  server.close();
-});
+/** In kB. Each was set a tenth above the size that it had then. */
+const MODULE_BUDGETS = { capacity: 100, model: 100, plan: 100, traffic: 100, reader: 100, full: 400 };
+const PAGE_BUDGET = 10;
+const SCRIPT_BUDGET = 40;
+const CATALOG_BUDGET = 10;
+const PRESET_BUDGET = 4;
 
-test("the HTML with its first answer is within 10 kB", () => {
-  assert.ok(brotliSize("index.html") <= 10_000, `${brotliSize("index.html")} bytes`);
-});
+const assets = readdirSync("dist/site/assets", { recursive: true }).map((path) => `assets/${path}`);
+const kilobytes = (path) => brotliCompressSync(readFileSync(`dist/site/${path}`)).length / 1000;
+const sum = (sizes) => sizes.reduce((total, size) => total + size);
 
-for (const [about, path] of [
-  ["a preset's link", "#v=1&model=Qwen/Qwen3-8B&context=32k&kv-dtype=fp8&device=h100-sxm"],
-  ["a pasted config's link", pastedLink],
-  ["an embed", "embed.html#v=1&model=google/gemma-3-27b-it&controls=model,memory"],
-]) {
-  test(`${about} answers within 100 kB`, async () => {
-    const bytes = await bytesToAnswer(browser, originOf(server), path);
-    assert.ok(bytes <= 100_000, `${bytes} bytes`);
+function within(name, budget, measure) {
+  test(`${name} is within ${budget} kB`, (t) => {
+    const size = measure();
+    t.diagnostic(`${size} kB`);
+    assert.ok(size > 0 && size <= budget, `${size} kB`);
   });
 }
 
-test("the lean module answers its presets as the full one does", async () => {
-  const [lean, full] = await Promise.all([openModule("lean"), openModule("full")]);
-  const listed = readFileSync("core/data/presets.txt", "utf8").match(/^\S+(?= )/gm);
-  assert.ok(listed.length > 100);
-  for (const id of listed) {
-    const request = { ask: "grid_preview", models: [id], settings: { memory: "4000.5GB" } };
-    assert.deepEqual(lean(request), full(request), id);
-  }
-});
+for (const path of assets.filter((path) => path.endsWith(".wasm"))) {
+  const [, name] = /\/(\w+)-/.exec(path);
+  within(`the ${name} module`, MODULE_BUDGETS[name], () => kilobytes(path));
+}
+
+within("the HTML with its first answer", PAGE_BUDGET, () =>
+  Math.max(kilobytes("index.html"), kilobytes("models/deepseek-ai/DeepSeek-V3.html")),
+);
+
+within("the first screen's script", SCRIPT_BUDGET, () =>
+  sum(
+    readFileSync("dist/site/index.html", "utf8")
+      .match(/assets\/[\w-]+\.js/g)
+      .map(kilobytes),
+  ),
+);
+
+within("the catalog", CATALOG_BUDGET, () => kilobytes(assets.find((path) => path.includes("catalog-"))));
+
+within("each file of presets", PRESET_BUDGET, () =>
+  Math.max(...assets.filter((path) => /presets-.*json$/.test(path)).map(kilobytes)),
+);

@@ -12,9 +12,9 @@ import {
   once,
 } from "../instance.js";
 import { fetchAsset } from "../site/fetch-asset.js";
-import { isStored, moduleOfLink, presetFile } from "../site/link-needs.js";
+import { isStored, moduleOfLink, needsFull, presetFile } from "../site/link-needs.js";
 import { storeSite } from "../site/second-visit.js";
-import { run, startWorker } from "../site/threads.js";
+import { inTurn, run, startWorker } from "../site/threads.js";
 
 const MODULE_OF_ASK: Record<string, ModuleName> = {
   grid: "capacity",
@@ -73,15 +73,14 @@ async function namesPresetsInFull({ fields = [] }: CoreRequest): Promise<boolean
 
 async function trySmall(request: CoreRequest, bytes: Input): Promise<CoreResponse | undefined> {
   const name = request.ask.endsWith("_link") ? firstModule : MODULE_OF_ASK[request.ask];
-  const { engine, command, source, log } = (request.settings ?? {}) as Record<string, unknown>;
-  if (!name || firstModule === "full" || engine || command || source || log || !(await namesPresetsInFull(request)))
-    return undefined;
+  if (!name || firstModule === "full" || needsFull(Object.entries(request.settings ?? {}))) return undefined;
+  if (!(await namesPresetsInFull(request))) return undefined;
   const instance = instanceOf(name);
   const [models] = await Promise.all([Promise.all(request.models?.map(writtenEntry) ?? []), instance.module()]);
   return run(instance, { ...request, models }, bytes);
 }
 
-export async function respond(request: CoreRequest, bytes: Input): Promise<CoreResponse> {
+async function answer(request: CoreRequest, bytes: Input): Promise<CoreResponse> {
   if (request.ask === "catalog") return { result: await dataOf(assets.catalog)() };
   // What a small module refuses may be a setting or a model that it lacks, so the refusal is the full one's to give.
   let response = prefersFull ? undefined : await trySmall(request, bytes).catch(() => undefined);
@@ -92,3 +91,6 @@ export async function respond(request: CoreRequest, bytes: Input): Promise<CoreR
   if (!request.ask.endsWith("_link")) storeSite();
   return response;
 }
+
+export const respond = (request: CoreRequest, bytes: Input): Promise<CoreResponse> =>
+  inTurn(request, () => answer(request, bytes));

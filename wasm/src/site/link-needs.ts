@@ -28,13 +28,18 @@ export function isStored(): boolean {
   }
 }
 
+/** The settings that need an engine or a reader, which no small module has. */
+const FULL_SETTINGS = /^(model\.)?(engine|command|source|log|launch-as|draft-model|hf-overrides)(\.z)?$/;
+
+export const needsFull = (settings: Iterable<[string, unknown]>): boolean =>
+  [...settings].some(([name, value]) => FULL_SETTINGS.test(name) && value && value !== "none");
+
 /** A guess: a wrong one costs a download, and changes no answer. */
 export function moduleOfLink(fragment: string, assets: Assets): ModuleName {
   const fields = new URLSearchParams(fragment);
   const view = (fields.get("view") || "capacity") as ModuleName;
-  const namesEngine = /&(engine=(?!none)|command|(model\.)?(draft-model|hf-overrides))/.test(fragment);
   const listsModels = view === "plan" && !fields.has("model") && !fields.has("config");
-  return namesEngine || listsModels || isStored() || !Object.hasOwn(assets.modules, view) ? "full" : view;
+  return needsFull(fields) || listsModels || isStored() || !Object.hasOwn(assets.modules, view) ? "full" : view;
 }
 
 export function filesOfLink(fragment: string, assets: Assets): string[] {

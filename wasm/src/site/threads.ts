@@ -64,3 +64,20 @@ export async function run(instance: Instance, request: CoreRequest, bytes: Input
   const fromWorker = isQuick ? undefined : await inWorker(instance, [text, bytes]);
   return JSON.parse(fromWorker ?? (await instance.call("respond", text, bytes)));
 }
+
+/** The slow views. A page shows one answer of them, so only the newest question matters. */
+const SUPERSEDED = /^(plan|models|workload)$/;
+
+let turn: Promise<unknown> = Promise.resolve();
+let newest: CoreRequest | undefined;
+
+/** Of such questions that come while one is being answered, only the last is asked, so typing builds no backlog. */
+export function inTurn(request: CoreRequest, answer: () => Promise<CoreResponse>): Promise<CoreResponse> {
+  if (!SUPERSEDED.test(request.ask)) return answer();
+  newest = request;
+  const response = turn.then(() =>
+    request === newest ? answer() : Promise.reject(new Refusal("A newer question took this one's place.")),
+  );
+  turn = response.catch(() => {});
+  return response;
+}
