@@ -16,5 +16,6 @@ target_precompile_headers(kvcalc_core PRIVATE ${standard_headers})
 # Replaying traces is the one job where speed outweighs bytes shipped.
 if(CMAKE_BUILD_TYPE STREQUAL MinSizeRel)
   file(GLOB hot_sources CONFIGURE_DEPENDS traffic/*.cpp)
+  list(FILTER hot_sources EXCLUDE REGEX "/(demand|deployed|mix|reuse|source|summary_text).cpp$")  # run once an answer
   set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
 endif()

@@ -4,7 +4,7 @@ Each function returns what the command of its name prints with --json. Its keywo
 underscores for hyphens: ``kvcalc.grid("Qwen/Qwen3-8B", kv_dtype="fp8")``.
 """
 
-from ._answers import Answer, SettingValue, catalog, fit, grid, inspect, models, plan, workload
+from ._answers import Answer, SettingValue, catalog, check, fit, grid, inspect, models, plan, workload
 from ._models import HasConfig, Model
 from ._refusal import BadSetting, Refusal, UnknownModel
 from ._trace import Trace
@@ -19,6 +19,7 @@ __all__ = [
     "Trace",
     "UnknownModel",
     "catalog",
+    "check",
     "fit",
     "grid",
     "inspect",

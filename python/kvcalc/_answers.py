@@ -1,10 +1,13 @@
 """One function for each of the command's answers."""
 
+import os
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 from . import _core
 from ._ask import ask, exchange, result_of
+from ._files import text_of
 from ._models import Model, entries_of, hyphenated
 from ._trace import Trace, pieces_of
 
@@ -60,6 +63,12 @@ def workload(*models: Model, trace: Trace | None = None, **settings: SettingValu
 def models(**settings: SettingValue) -> Answer:
     """The presets that run on this hardware."""
     return _answer("models", _question([], settings))
+
+
+def check(file: str | os.PathLike[str], *models: Model, **settings: SettingValue) -> list[Answer]:
+    """For each server of a deployment file, whether it starts and holds `users`."""
+    rows: list[Answer] = ask("check", _question(models, settings), text_of(Path(file).expanduser()))
+    return rows
 
 
 def catalog() -> Answer:

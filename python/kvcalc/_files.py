@@ -28,7 +28,7 @@ def encoding_of(start: bytes) -> str:
     return "utf-16" if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8"
 
 
-def _config_text(path: Path) -> bytes:
+def text_of(path: Path) -> bytes:
     text = _start_of(path, _CONFIG_BYTES)
     return text if len(text) == _CONFIG_BYTES else text.decode(encoding_of(text), "replace").encode()
 
@@ -83,9 +83,9 @@ def _shards_in(folder: Path) -> list[Path]:
 
 
 def _checkpoint(folder: Path, shards: list[Path]) -> dict[str, object]:
-    config = ask("read_config", {}, _config_text(folder / "config.json"))
+    config = ask("read_config", {}, text_of(folder / "config.json"))
     if quantiser := next((folder / name for name in _QUANTISER_FILES if (folder / name).is_file()), None):
-        config = ask("add_quantisation", {"config": config}, _config_text(quantiser))
+        config = ask("add_quantisation", {"config": config}, text_of(quantiser))
     if shards:
         headers = [header for header in map(_safetensors_header, shards) if header is not None]
         stated = _PART.search(shards[0].name)
@@ -129,5 +129,5 @@ def models_at(path: Path) -> list[dict[str, object]]:
         return [_checkpoint(path.parent, _shards_in(path.parent) if path.name == _INDEX else parts)]
     if _start_of(path, len(b"GGUF")) == b"GGUF":  # Ollama keeps its files with no ending
         return [_gguf_model(name, parts)]
-    config = ask("read_config", {}, _config_text(path))
+    config = ask("read_config", {}, text_of(path))
     return [{"name": re.sub(r"\.(json|txt)$", "", name).replace("--", "/", 1), "config": config}]

@@ -54,6 +54,24 @@ def test_a_launch_line_names_its_model():
     assert answer["kv_bytes"] == 1000 * 147_456
 
 
+def test_a_deployment_file_in_yaml_is_checked_as_by_the_command(tmp_path, command):
+    file = tmp_path / "compose.yaml"
+    file.write_text(f"""# Größe
+x-server: &server
+  image: vllm/vllm-openai:latest
+services:
+  small:
+    <<: *server
+    command: [--model, {QWEN}, --max-model-len, 8192]
+  large:
+    <<: *server
+    command: --model Qwen/Qwen3-235B-A22B
+""")
+    rows = kvcalc.check(file, device="h100-sxm")
+    assert [(row["server"], row["passes"]) for row in rows] == [("small", True), ("large", False)]
+    assert [{**row, "file": str(file)} for row in rows] == command("check", file, "--device=h100-sxm")["deployments"]
+
+
 def test_settings_may_be_numpys_and_models_a_column():
     models = pd.Series([QWEN, "Qwen/Qwen3-32B"])
     rows = kvcalc.grid(models, context=2 ** np.arange(12, 14), tp=np.int64(1), kv_dtype=None)["rows"]

@@ -33,5 +33,3 @@ export const callFull = async <T>(binding: string, ...inputs: Input[]): Promise<
 /** Asks a binding of that module which takes a question. */
 export const askBinding = <T>(binding: string, body: object): Promise<T> =>
   exchange(async (fields) => JSON.parse(await full.call(binding, JSON.stringify(fields))), body);
-
-export const askFull = ask;
