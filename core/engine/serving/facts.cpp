@@ -36,6 +36,10 @@ void add_adapter(const Tensor& tensor, Count hidden, ServingFacts& facts) {
   widths.split += (both - whole) * tensor.copies;
 }
 
+bool is_ngram_table(const Tensor& tensor) {
+  return tensor.module.ends_with("engram.embed") || tensor.module.ends_with("ngram_embedding");
+}
+
 void read_tensors(const Model& model, const ServingRules& rules, ServingFacts& facts) {
   const Architecture& shape = model.architecture;
   facts.expert_input = shape.hidden_size;
@@ -43,6 +47,8 @@ void read_tensors(const Model& model, const ServingRules& rules, ServingFacts& f
   std::vector<bool> has_values(shape.layers.size());
   for (const Tensor& tensor : model.weights.tensors) {
     if (tensor.role == Role::kTower) add_encoder(tensor, rules, facts);
+    facts.has_ngram_tables |= is_ngram_table(tensor);
+    if (rules.hosts_ngram_tables && is_ngram_table(tensor)) facts.host_tables += tensor.stored;
     const auto layer = static_cast<std::size_t>(tensor.layer);
     if (!tensor.linear || tensor.layer < 0 || layer >= shape.layers.size()) continue;
     if (facts.lora_slots > 0) add_adapter(tensor, shape.hidden_size, facts);
@@ -64,8 +70,7 @@ void read_tensors(const Model& model, const ServingRules& rules, ServingFacts& f
 
 bool is_unquantised(const Model& model) { return has_word("bf16 fp16 fp32", model.weights.format); }
 
-Result<Resolved> resolve_serving(const Model& model, const Scenario& scenario, Resolved resolved,
-                                 const ServingRules& rules) {
+Result<Resolved> resolve_serving(const Model& model, const Scenario& scenario, Resolved resolved, ServingRules rules) {
   const auto& options = scenario.options<EngineOptions>();
   const std::vector<const Setting*> own = scenario.engine->settings();
   const auto acts = [&](std::string_view name) { return std::ranges::find(own, name, &Setting::name) != own.end(); };
@@ -74,8 +79,8 @@ Result<Resolved> resolve_serving(const Model& model, const Scenario& scenario, R
   if (acts("draft-tokens")) facts.draft = resolve_draft(model, options);
   if (acts("lora-slots")) facts.lora_slots = options.lora_slots;
   if (acts("cpu-offload")) facts.offload = options.offload;
-  const bool is_text_only = options.text_only && acts("text-only");
-  read_tensors(model, is_text_only ? ServingRules{rules.oldest, true, true} : rules, facts);
+  if (options.text_only && acts("text-only")) rules.without_vision = rules.without_audio = true;
+  read_tensors(model, rules, facts);
   resolved.derived.get<ServingFacts>() = std::move(facts);
 
   if (resolved.weight_format.empty() && is_unquantised(model) && acts("load-dtype"))

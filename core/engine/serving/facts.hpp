@@ -24,6 +24,9 @@ struct ServingFacts {
   Bytes encoders;         // the vision and audio encoders that are loaded
   Bytes unused_encoders;  // those that are left out
 
+  bool has_ngram_tables = false;
+  Bytes host_tables;  // those of them that stay in system memory
+
   Draft draft;
   Count lora_slots = 0;
   AdapterWidths dense_adapter;
@@ -38,11 +41,11 @@ struct ServingRules {
   Release oldest;               // that has rules here
   bool without_vision = false;  // besides text-only
   bool without_audio = false;
+  bool hosts_ngram_tables = false;
 };
 
 // Fills Resolved::derived with the ServingFacts. A setting that the engine's row does not list has no effect on them.
-Result<Resolved> resolve_serving(const Model& model, const Scenario& scenario, Resolved resolved,
-                                 const ServingRules& rules);
+Result<Resolved> resolve_serving(const Model& model, const Scenario& scenario, Resolved resolved, ServingRules rules);
 
 bool is_unquantised(const Model& model);
 

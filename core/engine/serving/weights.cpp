@@ -109,8 +109,9 @@ Estimate model_weights(const Serving& serving, const Stage& stage, const Loading
   if (serving.scenario.weights || !serving.footprint.weights_known) return Estimate::exact(stage.weights);
   const ServingFacts& facts = serving.facts();
   const Count tp = serving.layout().tp;
+  const Bytes held = stage.weights - (serving.is_first(stage) ? facts.host_tables / tp : Bytes());
   Estimate weights =
-      Estimate::around(stage.weights, is_unquantised(*serving.footprint.model) ? kPlainWeights : kRepackedWeights);
+      Estimate::around(held, is_unquantised(*serving.footprint.model) ? kPlainWeights : kRepackedWeights);
   weights += Estimate::around(
       rotary_tables(serving, loading.rotary_bytes) + expert_padding(serving, stage) + spread_scales(serving, stage),
       kTablesAndPadding);
@@ -147,7 +148,7 @@ Estimate loaded_weights(const Serving& serving, const Stage& stage, const Loadin
 Offloaded offloaded_weights(const Serving& serving) {
   Bytes all;
   for (const Stage& stage : serving.footprint.stages) all += offloaded_from(serving, stage);
-  if (all == Bytes()) return {};
+  if (all == Bytes()) return {.other = serving.facts().host_tables};
   all = all * serving.layout().tp * serving.layout().dp;
   Bytes layers;
   Bytes experts;
@@ -156,7 +157,7 @@ Offloaded offloaded_weights(const Serving& serving) {
     experts += layer.experts;
   }
   const Bytes of_experts = experts > Bytes() ? scaled(all, experts.real() / layers.real()) : Bytes();
-  return {.dense = all - of_experts, .experts = of_experts};
+  return {.dense = all - of_experts, .experts = of_experts, .other = serving.facts().host_tables};
 }
 
 }  // namespace kvcalc

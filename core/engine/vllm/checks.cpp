@@ -46,6 +46,13 @@ Result<> check_state_type(const Serving& serving) {
   return needs(serving, since::kQuantisedState, "state-dtype", "8-bit states");
 }
 
+Result<> check_manager(const Serving& serving) {
+  const bool has_attention = serving.find_part(Holds::kKeysAndValues) || serving.find_part(Holds::kLatent);
+  if (serving.options().window_pool || !serving.has_state() || !has_attention) return {};
+  return refuse_setting("window-pool",
+                        "vLLM needs its hybrid cache manager for a model with state. Leave window-pool on.");
+}
+
 Result<> check_batch(const Serving& serving) {
   const EngineOptions& options = serving.options();
   if (options.block_size && *options.block_size % kBlockMultiple != 0 && serving.device().vendor != "amd")
@@ -83,7 +90,8 @@ bool has_mamba2(const Serving& serving) {
 }
 
 Result<> check(const Serving& serving) {
-  for (const auto each : {check_device, check_cache_type, check_state_type, check_batch, check_additions})
+  for (const auto each :
+       {check_device, check_cache_type, check_state_type, check_manager, check_batch, check_additions})
     KVCALC_TRY(each(serving));
   return {};
 }

@@ -98,8 +98,13 @@ Result<Resolved> resolve(const Model& model, const Scenario& scenario, Resolved 
   const auto& own = scenario.options<OwnOptions>();
   const bool has_no_video = own.without_video || has_word(kImageOnlyTypes, model.model_type);
   const bool is_type_stated = stated.key_format != nullptr;
-  Resolved resolved = KVCALC_TRY(resolve_serving(
-      model, scenario, std::move(stated), {since::kV1Engine, own.without_images && has_no_video, own.without_audio}));
+  const bool hosts_tables =
+      model.family.starts_with("deepseek") || release_of(stated.version) >= since::kHostsAllTables.number();
+  const ServingRules rules{.oldest = since::kV1Engine,
+                           .without_vision = own.without_images && has_no_video,
+                           .without_audio = own.without_audio,
+                           .hosts_ngram_tables = own.hosts_tables.value_or(hosts_tables)};
+  Resolved resolved = KVCALC_TRY(resolve_serving(model, scenario, std::move(stated), rules));
 
   // Compressed attention has a rule for one family, whose cache is always fp8.
   auto& facts = resolved.derived.get<ServingFacts>();

@@ -11,6 +11,7 @@ struct OwnOptions {
   std::optional<Count> pool_blocks;
   std::optional<bool> extensible;
   std::optional<bool> charges_graphs;
+  std::optional<bool> hosts_tables;
   bool chunks_prompts = true;
   bool packs_latent = false;
   bool profiles_encoders = true;

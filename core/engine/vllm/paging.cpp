@@ -134,7 +134,9 @@ Held blocks_held(const Serving& serving, const CachedLayers& layers, Count block
   }
   const StateMode mode = state_mode(serving);
   if (mode == StateMode::kAll) return {blocks(context), blocks(context)};
-  const Count states = serving.draft().tokens + (mode == StateMode::kAlign ? 2 : 1);
+  // Where a request's tokens are spread, the state at the last whole block lags behind the one before the newest.
+  const bool lags = serving.layout().dcp > 1 && serving.follows(since::kLaggingState);
+  const Count states = serving.draft().tokens + (mode != StateMode::kAlign ? 1 : lags ? 3 : 2);
   const bool has_checkpoint = mode == StateMode::kAlign &&
                               serving.follows(has_mamba2(serving) ? since::kMambaCheckpoint : since::kStateCheckpoint);
   return {states + (has_checkpoint ? 1 : 0), states};

@@ -12,7 +12,7 @@ namespace {
 
 using enum Flag::Takes;
 
-bool is_off(std::string_view value) { return has_word("false none null 0 off", lowercase(value)); }
+bool is_off(std::string_view value) { return has_word("false none null 0 off [] {}", lowercase(value)); }
 
 bool name_it(const Flag& flag, std::string_view value, Launch& launch) {
   launch.unmodelled.push_back(cat(split(flag.names, ' ').front(), " ", in_quotes(value)));
@@ -30,11 +30,16 @@ bool name_unless_off(const Flag& flag, std::string_view value, Launch& launch) {
 
 bool ignore(const Flag& /*flag*/, std::string_view /*value*/, Launch& /*launch*/) { return true; }
 
-// A JSON object says what its dotted flags would. A log prints every field, so those without a row are passed over.
+// A JSON object says what its dotted flags would. A log prints every field, so those that are not known are no news.
 bool read_fields(const Flag& flag, std::string_view value, Launch& launch) {
   for (const Argument& field : fields_of(value)) {
-    const Flag* row = find_flag(kDialect, cat(split(flag.names, ' ').front(), ".", field.name));
-    if (row == nullptr) continue;
+    std::string name = cat(split(flag.names, ' ').front(), ".", field.name);
+    std::ranges::replace(name, '_', '-');
+    const Flag* row = find_flag(kDialect, name);
+    if (row == nullptr) {
+      if (is_listed(kUnmodelledFlags, name) && !is_off(field.value)) launch.unmodelled.push_back(std::move(name));
+      continue;
+    }
     if (row->read == nullptr) {
       launch.settings.set(row->setting, field.value);
     } else if (!row->read(*row, field.value, launch)) {
@@ -42,6 +47,11 @@ bool read_fields(const Flag& flag, std::string_view value, Launch& launch) {
     }
   }
   return value.contains('=') || value.starts_with('{');
+}
+
+bool read_on_or_off(const Flag& flag, std::string_view value, Launch& launch) {
+  launch.settings.set(flag.setting, is_off(value) ? "off" : "on");
+  return true;
 }
 
 // Level 0 compiles nothing and captures no graphs.
@@ -124,6 +134,7 @@ constexpr auto kFlags = std::to_array<Flag>({
     {"--quantization -q", "load-dtype", kValue, read_quantization},
     {"--runner", "auto generate", kValue, name_unless_usual},
     {"--convert", "auto none", kValue, name_unless_usual},
+    {"VLLM_USE_V1", "1", kValue, name_unless_usual},
     {"--model-impl", "auto vllm", kValue, name_unless_usual},
 
     {"--tensor-parallel-size -tp", "tp"},
@@ -141,6 +152,9 @@ constexpr auto kFlags = std::to_array<Flag>({
     {"--disable-extensible-kv-cache", "extensible-pool", kSetsOff},
     {"VLLM_MEMORY_PROFILER_ESTIMATE_CUDAGRAPHS", "charge-graphs", kSetsOn},
     {"--cpu-offload-gb", "cpu-offload", kValue, read_gib},
+
+    {"--engram-config", "", kValue, read_fields},
+    {"--engram-config.cpu-offload VLLM_PLE_CPU_OFFLOAD", "host-tables", kValueOrOn, read_on_or_off},
 
     {"--max-num-batched-tokens", "batch-tokens", kValue, read_count},
     {"--max-num-seqs", "max-requests"},
@@ -161,8 +175,6 @@ constexpr auto kFlags = std::to_array<Flag>({
     {"--use-replayssm", "", kSetsOn, name_unless_off},
 
     {"--attention-config -ac", "", kValue, read_fields},
-    {"--attention-config.backend -ac.backend", "", kValue, ignore},
-    {"--attention-config.flash-attn-version -ac.flash-attn-version", "", kValue, ignore},
     {"--attention-config.use-fp4-indexer-cache -ac.use-fp4-indexer-cache", "", kValueOrOn, name_unless_off},
     {"--attention-config.indexer-kv-dtype -ac.indexer-kv-dtype", "auto fp8", kValue, name_unless_usual},
     {"--attention-config.hisparse-config -ac.hisparse-config", "", kValue, name_it},
@@ -172,7 +184,6 @@ constexpr auto kFlags = std::to_array<Flag>({
     {"-O0", "", kSetsOn, read_level},
     {"-O1 -O2 -O3", "", kSetsOn, ignore},
     {"--compilation-config -cc", "", kValue, read_compilation},
-    {"--compilation-config.mode -cc.mode", "", kValue, ignore},
     {"--compilation-config.cudagraph-mode -cc.cudagraph-mode", "", kValue, read_graph_mode},
     {"--compilation-config.cudagraph-mm-encoder -cc.cudagraph-mm-encoder", "", kValueOrOn, name_unless_off},
     {"--compilation-config.cudagraph-capture-sizes -cc.cudagraph-capture-sizes", "graph-batch", kValue,
@@ -197,8 +208,6 @@ constexpr auto kFlags = std::to_array<Flag>({
     {"--speculative-config.quantization -sc.quantization", "", kValue, name_it},
     {"--speculative-config.kv-cache-dtype -sc.kv-cache-dtype", "", kValue, name_unless_off},
     {"--speculative-config.draft-tensor-parallel-size -sc.draft-tensor-parallel-size", "", kValue, name_it},
-    {"--speculative-config.prompt-lookup-max -sc.prompt-lookup-max", "", kValue, ignore},
-    {"--speculative-config.prompt-lookup-min -sc.prompt-lookup-min", "", kValue, ignore},
 
     {"--enable-lora", ".lora", kSetsOn},
     {"--disable-lora", ".lora", kSetsOff},

@@ -23,6 +23,7 @@ inline constexpr Release kMambaCheckpoint{0, 32};           // a third state whi
 inline constexpr Release kStateCheckpoint{0, 33};           // and likewise for the other kinds of state
 inline constexpr Release kLongerBlocks{0, 34};              // #63231
 inline constexpr Release kDraftWindowsApart{0, 35};         // they do not set the size of groups
+inline constexpr Release kLaggingState{0, 36};
 
 // The pool. The first three were dated from logs.
 inline constexpr Release kKeepsExpertWorkspace{0, 14};
@@ -35,6 +36,7 @@ inline constexpr Release kLargestBatch{0, 28};
 inline constexpr Release kLargerBlackwellGraphs{0, 28};
 inline constexpr Release kSecondRunner{0, 29};     // Model Runner V2 runs nearly every model
 inline constexpr Release kExtensibleCache{0, 34};  // #56492
+inline constexpr Release kHostsAllTables{0, 36};   // n-gram embeddings; DeepSeek's were there from the start
 inline constexpr Release kSmallerRocmMargin{0, 36};
 inline constexpr Release kIgnoresCompilePeak{0, 36};
 

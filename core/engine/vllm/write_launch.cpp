@@ -58,6 +58,12 @@ void write_pool(CommandLine& line, const Serving& serving, const Flags& flags) {
   if (own.extensible == false && serving.follows(since::kExtensibleCache)) line.flag("--no-enable-extensible-kv-cache");
   if (own.charges_graphs && !flags.is_extensible)
     line.variable("VLLM_MEMORY_PROFILER_ESTIMATE_CUDAGRAPHS", *own.charges_graphs ? "1" : "0");
+  const std::optional<bool> hosts = serving.facts().has_ngram_tables ? own.hosts_tables : std::nullopt;
+  if (hosts && serving.follows(since::kHostsAllTables)) {
+    line.flag("--engram-config", cat(R"({"cpu_offload": )", *hosts ? "true" : "false", "}"));
+  } else if (hosts) {
+    line.variable("VLLM_PLE_CPU_OFFLOAD", *hosts ? "1" : "0");
+  }
   if (serving.facts().offload > Bytes())
     write_number(line, "--cpu-offload-gb", serving.facts().offload.real() / kGiB.real());
 }

@@ -1,4 +1,4 @@
-// The rules of vLLM, SGLang and TensorRT-LLM. tests/node/engines.test.js scores them against whole logs.
+// vLLM's rules, and those that the serving engines share. tests/node/engines.test.js scores them against whole logs.
 #include <algorithm>
 #include <catch2/catch_approx.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
@@ -36,7 +36,7 @@ TEST_CASE("versions are ordered by their first three numbers") {
 TEST_CASE("vLLM grows the block until its page holds a state") {
   // Each is the size in a public log's "Setting attention block size to" line.
   const auto block = [](const std::string& id, const std::string& flags) {
-    return figure_in(served(id, "vllm serve " + flags).figures, "Block size");
+    return figure_in(served(id, "vllm serve " + flags, {{"engine-version", "0.21"}}).figures, "Block size");
   };
   CHECK(block(kHybrid, "") == 784);
   CHECK(block(kHybrid, "--kv-cache-dtype fp8") == 1568);
@@ -48,7 +48,7 @@ TEST_CASE("vLLM grows the block until its page holds a state") {
 TEST_CASE("vLLM's printed figures mislead on windows, and the true count is given") {
   // 9,965 blocks of 2.5 MiB printed 50,476 tokens on 0.30: a request is charged 1,024 + 5 × 1,089 blocks.
   const Plan plan = served("google/gemma-4-31B-it", "vllm serve --max-model-len 32768 --max-num-batched-tokens 8192",
-                           {{"kv-pool", "24912.5MiB"}});
+                           {{"kv-pool", "24912.5MiB"}, {"engine-version", "0.30"}});
   CHECK(plan.kv_tokens->value() == 50'476);
   // While decoding it holds 1,024 + 5 × 65; one request at a time holds the other 5,120.
   CHECK(plan.requests.value() == (9965 - 1 - 5120) / 1349);
@@ -58,17 +58,22 @@ TEST_CASE("vLLM's printed figures mislead on windows, and the true count is give
 TEST_CASE("vLLM starts only if one request fits, and runs no more than max-num-seqs") {
   const std::string command = "vllm serve --max-model-len 8192";  // 1 GiB a request
   CHECK(served(kLlama, command, {{"kv-pool", "1023MiB"}}).requests.value() == 0);
-  CHECK(served(kLlama, command, {{"kv-pool", "1GiB"}}).requests.value() == 1);
+  CHECK(served(kLlama, command, {{"kv-pool", "1GiB"}, {"engine-version", "0.29"}}).requests.value() == 1);
+  CHECK(served(kLlama, command, {{"kv-pool", "1GiB"}}).requests.value() == 0);
+  CHECK(served(kLlama, command, {{"kv-pool", "1032MiB"}}).requests.value() == 1);
   CHECK(served(kLlama, command, {{"kv-pool", "10GiB"}}).requests.value() == 9);  // one block is the null block
   CHECK(served(kLlama, command + " --max-num-seqs 4 -dp 2", {{"kv-pool", "10GiB"}}).requests.value() == 8);
-  CHECK(served(kLlama, command + " --gpu-memory-utilization 0.999").requests_low->value() == 0);
+  CHECK(
+      served(kLlama, command + " --gpu-memory-utilization 0.999", {{"engine-version", "0.33"}}).requests_low->value() ==
+      0);
 }
 
 TEST_CASE("vLLM needs a block for each sequence of a model with state") {
   const std::string command = "vllm serve --max-model-len 32768 --max-num-seqs ";  // 665 blocks of 49 MiB
-  CHECK(served(kHybrid, command + "1024", {{"kv-pool", "32585MiB"}}).requests.value() == 0);
-  CHECK(served(kHybrid, command + "256", {{"kv-pool", "32585MiB"}}).requests.value() == 13);
-  const Plan unasked = served(kHybrid, "vllm serve --max-model-len 32768", {{"kv-pool", "32585MiB"}});
+  CHECK(served(kHybrid, command + "1024", {{"kv-pool", "32585MiB"}, {"engine-version", "0.30"}}).requests.value() == 0);
+  CHECK(served(kHybrid, command + "256", {{"kv-pool", "32585MiB"}, {"engine-version", "0.30"}}).requests.value() == 13);
+  const Plan unasked =
+      served(kHybrid, "vllm serve --max-model-len 32768", {{"kv-pool", "32585MiB"}, {"engine-version", "0.30"}});
   CHECK((unasked.requests == 13 && has_note(unasked, "This is for 512")));
 }
 
@@ -94,42 +99,11 @@ TEST_CASE("a sparse latent at fp8 keeps its scales, except on server Blackwell")
   CHECK(token_bytes("b200") == 576 + 132);
 }
 
-TEST_CASE("SGLang's default share follows its reserve") {
-  const auto share = [](const char* device, const char* version) {
-    const Plan plan = served("Qwen/Qwen3-8B", "sglang serve", {{"device", device}, {"engine-version", version}});
-    return figure_in(plan.figures, "Memory share");
-  };
-  // 512 + 1.5 × chunk + 128 + 2 × batch + 8 × graphs, of nvidia-smi's MiB.
-  CHECK(share("h100-sxm", "0.5.20") == Approx(1 - (13'904.0 / 81'559)).margin(0.001));
-  CHECK(share("rtx-4090", "0.5.16") == Approx(1 - (4096.0 / 24'564)).margin(0.001));
-  CHECK(share("rtx-4090", "0.5.20") == Approx(1 - (7280.0 / 24'564)).margin(0.001));
-}
-
-TEST_CASE("SGLang divides its pool once") {
-  // kvcache-ai/ktransformers#1870: 7.42 GiB of state in 82 slots, and 8.30 GiB for 580,364 tokens.
-  const std::string command = "sglang serve --tp 2 --context-length 8192";
-  const Plan state = served("Qwen/Qwen3.5-397B-A17B", command, {{"kv-pool", "15.72GiB"}, {"engine-version", "0.5.9"}});
-  CHECK(figure_in(state.figures, "State slots") == 82);
-  CHECK(state.kv_tokens->real() == Approx(580'364).epsilon(0.002));
-  CHECK(state.requests.value() == 82 / 3);
-  CHECK(has_note(state, "state slots run out"));
-  CHECK(served("Qwen/Qwen3.5-397B-A17B", command, {{"kv-pool", "15.72GiB"}}).requests.value() == 82 / 5);
-
-  // sgl-project/sglang#18039.
-  const Plan window = served("XiaomiMiMo/MiMo-V2-Flash", "sglang serve --tp 4 --page-size 64 --max-total-tokens 375360",
-                             {{"kv-pool", "100GiB"}});
-  CHECK(figure_in(window.figures, "Window tokens") == 300'288);
-  CHECK(has_note(served("google/gemma-3-4b-it", "sglang serve"), "at full length"));
-}
-
 TEST_CASE("what an engine cannot run, or has no rule for, is refused with the way out") {
   CHECK_THAT(refusal(kLlama, "vllm serve", {{"kv-dtype", "q8_0"}}), ContainsSubstring("It offers bf16"));
   CHECK_THAT(refusal(kLlama, "vllm serve", {{"kv-dtype", "nvfp4"}, {"device", "h200"}}), ContainsSubstring("H200"));
   CHECK_THAT(refusal(kLlama, "vllm serve", {{"evict", "h2o:20%"}}), ContainsSubstring("evicts no tokens"));
   CHECK_THAT(refusal(kLlama, "vllm serve", {{"device", "tpu-v5e"}}), ContainsSubstring("no rule"));
-  CHECK_THAT(refusal(kLlama, "trtllm-serve", {{"device", "mi300x"}}), ContainsSubstring("no rule"));
-  CHECK_THAT(refusal(kLlama, "trtllm-serve", {{"block-size", "48"}}), ContainsSubstring("power of two"));
-  CHECK_THAT(refusal("deepseek-ai/DeepSeek-V4-Flash", "sglang serve"), ContainsSubstring("no rule yet"));
 
   const std::string block_fp8 = "Qwen/Qwen3-235B-A22B-FP8";  // 1,536 / 8 is a block and a half
   CHECK_THAT(refusal(block_fp8, "vllm serve -tp 8"), ContainsSubstring("Valid sizes are 1, 2, 4;"));
@@ -171,7 +145,9 @@ TEST_CASE("plans are ordered, and their launch commands read back to the same pl
     const Result<Plan> plan = plan_for(id, settings);
     if (!plan) continue;
     ++planned;
-    CHECK((plan->pool_low <= plan->pool && plan->pool <= plan->pool_high && plan->requests_low <= plan->requests));
+    const Bytes pool = std::max(plan->pool, Bytes());
+    CHECK((Bytes() <= plan->pool_low && plan->pool_low <= pool && pool <= plan->pool_high));
+    CHECK(plan->requests_low <= plan->requests);
     CHECK(plan->weights + plan->runtime + plan->pool <= plan->memory);
 
     const Deployment deployment = deploy(preset(id), read_scenario(settings).value()).value();
