@@ -14,14 +14,9 @@ using By = ModelOrder::By;
 
 constexpr Count kComparedContext = 32'768;
 
-CacheDesign design_of(const Architecture& architecture, const CacheGrowth& growth) {
-  CacheDesign design = growth.windowed ? CacheDesign::kWindows : CacheDesign::kFull;
-  for (const std::size_t kind : architecture.layers) {
-    for (const CachePart& part : architecture.kinds[kind].parts) {
-      if (part.holds == CachePart::Holds::kLatent) design = std::max(design, CacheDesign::kLatent);
-      if (part.is_state()) design = CacheDesign::kRecurrent;
-    }
-  }
+CacheDesign overall_design(const Architecture& architecture) {
+  CacheDesign design = CacheDesign::kFull;
+  for (const std::size_t kind : architecture.layers) design = std::max(design, design_of(architecture.kinds[kind]));
   return design;
 }
 
@@ -48,6 +43,16 @@ std::optional<double> figure_of(const Inspected& item, By by, Count context) {
 
 }  // namespace
 
+CacheDesign design_of(const LayerKind& kind) {
+  CacheDesign design = CacheDesign::kFull;
+  for (const CachePart& part : kind.parts) {
+    if (part.is_state()) return CacheDesign::kRecurrent;
+    if (part.keeps != CachePart::Keeps::kEverything) design = std::max(design, CacheDesign::kWindows);
+    if (part.holds == CachePart::Holds::kLatent) design = CacheDesign::kLatent;
+  }
+  return design;
+}
+
 Bytes Inspected::request(Count context) const { return whole_cache(footprint, context).bytes; }
 
 Result<std::vector<Inspected>> inspect_models(const Question& question) {
@@ -59,7 +64,8 @@ Result<std::vector<Inspected>> inspect_models(const Question& question) {
     Footprint footprint = KVCALC_TRY(make_footprint(model, scenario, as_stated(scenario),
                                                     serve_weights(model, scenario.weight_format, scenario.weights)));
     const CacheGrowth growth = cache_growth(footprint);
-    const CacheDesign design = design_of(footprint.architecture, growth);
+    const CacheDesign design =
+        std::max(overall_design(footprint.architecture), growth.windowed ? CacheDesign::kWindows : CacheDesign::kFull);
     items.push_back({std::move(scenario), std::move(footprint), count_parameters(model), growth, design});
   }
   return items;

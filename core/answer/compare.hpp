@@ -14,6 +14,8 @@ namespace kvcalc {
 // What most sets a model's cache apart. A model with several of these counts as the last.
 enum class CacheDesign { kFull, kWindows, kLatent, kRecurrent };
 
+CacheDesign design_of(const LayerKind& kind);
+
 struct Inspected {
   Scenario scenario;
   Footprint footprint;

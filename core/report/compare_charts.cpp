@@ -25,6 +25,15 @@ constexpr std::size_t kLongestLabel = 23;
 constexpr int kTones = 8;
 constexpr int kPoints = 48;
 
+// A kind of layer takes the colour of its design, as in the other charts, unless another kind has it.
+int free_tone(const LayerKind& kind, const std::vector<int>& taken) {
+  constexpr int kDesigns = 4;
+  const int own = std::to_underlying(design_of(kind));
+  if (!kind.parts.empty() && std::ranges::count(taken, own) == 0) return own;
+  const auto spare = std::ranges::count_if(taken, [](int tone) { return tone >= kDesigns; });
+  return kDesigns + static_cast<int>(spare % (kTones - kDesigns));
+}
+
 int tone_of(const Inspected& item) { return std::to_underlying(item.design); }
 
 std::string_view design_name(const Inspected& item) {
@@ -82,18 +91,22 @@ Json layer_strips(std::span<const Inspected> items) {
   const bool several = items.size() > 1;
   Bars strips("layers", "Layers, first to last");
   std::vector<std::string_view> names;
+  std::vector<int> tones;
   for (const Inspected& item : items) {
     const Architecture& architecture = item.footprint.architecture;
     strips.row(several ? short_name(item, items) : "", several ? plural(count_of(architecture.layers), "layer") : "");
     const std::vector<Count> counts = layers_by_kind(architecture);
     for (const std::size_t kind : architecture.layers) {
       const std::string& name = architecture.kinds[kind].name;
-      const auto tone = std::ranges::find(names, name) - names.begin();
-      if (std::cmp_equal(tone, names.size())) names.push_back(name);
+      const auto place = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
+      if (place == names.size()) {
+        names.push_back(name);
+        tones.push_back(free_tone(architecture.kinds[kind], tones));
+      }
       Count alike;
       for (std::size_t other = 0; other < counts.size() && !several; ++other)
         alike += architecture.kinds[other].name == name ? counts[other] : 0;
-      strips.segment(digits(tone % kTones), 1, name, several ? "" : cat("× ", alike));
+      strips.segment(digits(tones[place]), 1, name, several ? "" : cat("× ", alike));
     }
   }
   return std::move(strips).finish();
@@ -107,7 +120,7 @@ Json lone_growth_chart(const Inspected& item, Count longest) {
     const double share = static_cast<double>(step * step) / (kPoints * kPoints);
     lengths.push_back(checked::truncate(std::ceil(std::max(longest.real(), kShortestAxis) * share)));
   }
-  Chart chart("chart", kGrowthTitle, {"Tokens per request", Shows::kTokens}, {"Cache", Shows::kBytes},
+  Chart chart("chart", kGrowthTitle, {"Tokens per request", Shows::kTokens}, {"KV cache", Shows::kBytes},
               item.scenario.view.units);
   const Points real = cache_points(item, lengths);
   const bool wants_formula = item.scenario.options<CompareOptions>().formula.value_or(true);

@@ -73,17 +73,18 @@ Json facts_table(const Inspected& item, const std::vector<Count>& contexts, Unit
   if (!model.released.empty()) table.pair("Released", model.released);
   table.pair("Parameters", item.counted() ? cat(counts.total) : "unknown");
   if (counts.text < counts.total) table.pair("Without vision and audio", cat(counts.text));
-  if (counts.active < counts.text) table.pair("Active for a token", cat(counts.active));
-  table.pair("Weights as served",
+  if (counts.active < counts.text) table.pair("Active for each token", cat(counts.active));
+  table.pair("Weights in memory",
              item.footprint.weights_known ? format_size(item.footprint.weights, units) : "unknown");
-  table.pair("Context in its config", model.context.value > 0 ? cat(model.context.value) : "not stated");
-  table.pair("Cache for each token", cat(item.growth.per_token.count(), " B"));
-  if (item.growth.fixed > Bytes()) table.pair("Windows and state, at most", format_size(item.growth.fixed, units));
+  table.pair("Context length in its config", model.context.value > 0 ? cat(model.context.value) : "not stated");
+  table.pair("KV cache for each token", cat(item.growth.per_token.count(), " B"));
+  if (item.growth.fixed > Bytes())
+    table.pair("Sliding windows and state of a request, at most", format_size(item.growth.fixed, units));
   bool any_past = false;
   for (const Count context : contexts) {
     const bool is_past = reach_of(model, context).is != Reach::Is::kWithin;
     any_past |= is_past;
-    table.pair(cat("A request of ", plural(context, "token")),
+    table.pair(cat("KV cache of a request of ", plural(context, "token")),
                cat(format_size(item.request(context), units), is_past ? "*" : ""));
   }
   return std::move(table).finish(any_past ? "* Past the model's native context." : "");

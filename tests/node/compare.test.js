@@ -67,3 +67,12 @@ test("a count that may not fit is marked as rough in Markdown and HTML", async (
   Object.assign(report.blocks.find(({ id }) => id === "grid").rows[0].cells[3], { text: "11", mark: "tight" });
   for (const write of [toMarkdown, toHtml]) assert.match(write(report, "https://example.org/"), /≈11 /);
 });
+
+test("the dashed line is the guide's formula, with every layer at full length", async () => {
+  const { report } = await inspect({ models: ["google/gemma-3-27b-it"] });
+  // 2 × 62 layers × 16 heads × 128 × 2 B × 131,072
+  assert.equal(
+    report.blocks.find(({ id }) => id === "chart").lines.find(({ dashed }) => dashed).text,
+    "66.6 GB at 128k",
+  );
+});

@@ -114,6 +114,7 @@ export async function guidePage(): Promise<string> {
         <li>most layers slide, as five in six do in Gemma 3;</li>
         <li>most layers keep a fixed recurrent state instead, as three in four do in Qwen3.5.</li>
       </ul>
+      <p>The dashed lines below are what the formula at the top of this page would give.</p>
       {failures}
       <p>
         For your own model, <a href="./">paste its config.json into the calculator</a>.

@@ -12,7 +12,8 @@ const VENDORS: Record<string, string> = {
   apple: "Apple",
 };
 
-const lessVendor = (name: string): string => name.replace(/^(NVIDIA|AMD|Google|Intel) (GeForce |Instinct )?/, "");
+const lessVendor = (name: string): string =>
+  name.replace(/^(NVIDIA|AMD|Google|Intel|Apple) (GeForce |Instinct |Radeon (?=RX))?/, "");
 
 /** A link may name a device in other words than its id; those are shown as they are. */
 export const deviceName = (devices: Devices, id: string): string =>

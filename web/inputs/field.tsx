@@ -29,7 +29,18 @@ export function isOnOffer(store: Store, name: string, slot?: number): boolean {
   const setting = store.catalog.settings.find((candidate) => candidate.name === name);
   if (!setting || !actsIn(setting, store)) return false;
   if (store.value(name, slot)) return true;
+  if (name === "accepted-length") return !!engine;
   return setting.engines.length ? setting.engines.includes(engine) : !!engine || setting.group !== "engine";
+}
+
+/** What stands in a field that is not set. */
+function unsetText({ settings, viewName }: Store, { name, fallback }: SettingInfo): string {
+  // Plan looks for hardware until some is chosen, and the grid may compare several devices.
+  const unchosen = viewName === "plan" ? "any" : viewName === "capacity" && settings.devices ? "several" : "";
+  if (name === "device") return (!settings.memory && unchosen) || "any GPU";
+  if (name === "memory") return settings.device ? "its own" : unchosen ? "–" : fallback;
+  if (name === "context" && viewName === "plan") return "the model's";
+  return name === "context" && viewName === "traffic" ? "the longest that fits the model" : fallback;
 }
 
 interface Props {
@@ -74,7 +85,7 @@ export function Field({ store, name, prefilled = "", placeholder, explained, slo
       {explained && <code title="Its name in notes, links and the command">{name}</code>}
       {setting.choices.length ? (
         <select {...shared}>
-          <option value="">{placeholder ?? setting.fallback}</option>
+          <option value="">{placeholder ?? unsetText(store, setting)}</option>
           {options}
           {value && (value === setting.fallback || !setting.choices.includes(value)) && (
             <option value={value}>
@@ -90,11 +101,19 @@ export function Field({ store, name, prefilled = "", placeholder, explained, slo
       ) : (
         <input
           {...shared}
-          placeholder={placeholder ?? setting.fallback}
+          placeholder={placeholder ?? unsetText(store, setting)}
           autocomplete="off"
           autocapitalize="off"
           spellcheck={false}
+          list={name === "draft-model" ? `${id}-presets` : undefined}
         />
+      )}
+      {name === "draft-model" && (
+        <datalist id={`${id}-presets`}>
+          {catalog.presets.map((preset) => (
+            <option key={preset} value={preset} />
+          ))}
+        </datalist>
       )}
       {hint && (
         <small id={`${id}-hint`} class={problem ? "error" : undefined}>

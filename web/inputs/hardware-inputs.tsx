@@ -3,18 +3,13 @@ import type { Store } from "../state/store.js";
 import { DevicePicker, deviceName } from "./device-picker.js";
 import { Field, Row } from "./field.js";
 
-export function HardwareInputs({ store }: { store: Store }): JSX.Element {
-  const { device, memory, devices } = store.settings;
-  // Plan looks for hardware until some is chosen, and the grid may compare several devices.
-  const unchosen = store.viewName === "plan" ? "any" : store.viewName === "capacity" && devices ? "several" : "";
-  return (
-    <Row>
-      <Field store={store} name="device" placeholder={(!memory && unchosen) || "any GPU"} />
-      <Field store={store} name="memory" placeholder={device ? "its own" : unchosen ? "–" : undefined} />
-      <Field store={store} name="engine" />
-    </Row>
-  );
-}
+export const HardwareInputs = ({ store }: { store: Store }): JSX.Element => (
+  <Row>
+    <Field store={store} name="device" />
+    <Field store={store} name="memory" />
+    <Field store={store} name="engine" />
+  </Row>
+);
 
 /** The cards of one machine, which may differ. They are the `device` setting, with a plus between them. */
 export function Cards({ store }: { store: Store }): JSX.Element {

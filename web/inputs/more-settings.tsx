@@ -12,6 +12,7 @@ const GROUPS = {
   memory: "Memory, RAM and more cards",
   layout: "Parallelism",
   engine: "Engine settings",
+  drafts: "Speculative decoding and LoRA",
   speed: "Speed",
 };
 
@@ -39,6 +40,8 @@ const standsElsewhere = (store: Store, name: string): boolean =>
 /** Outside Traffic, which has a place for them, these are a request's lengths for its speed. */
 const LENGTHS = ["prompt", "output", "shared-prefix", "turns"];
 
+const OF_DRAFTS = /^(draft-|lora-|accepted-length)/;
+
 interface Props {
   store: Store;
   title: string;
@@ -47,9 +50,9 @@ interface Props {
 }
 
 const summaryOf = (store: Store, names: string[]): string =>
-  store.catalog.settings
-    .filter(({ name }) => names.includes(name) && store.value(name))
-    .map(({ name, label }) => `${label}: ${store.value(name)}`)
+  names
+    .filter((name) => store.value(name))
+    .map((name) => `${store.catalog.settings.find((row) => row.name === name)?.label}: ${store.value(name)}`)
     .join(" · ");
 
 export function SettingsFold({ store, title, names, children }: Props): JSX.Element {
@@ -73,16 +76,18 @@ function KeptForOtherViews({ store }: { store: Store }): JSX.Element | null {
   );
 }
 
-function namesIn(store: Store, wanted: string): string[] {
-  const groupOf = ({ name, group }: SettingInfo): string =>
-    LENGTHS.includes(name) && store.viewName !== "traffic" ? "speed" : group;
-  return (
-    store.catalog.settings
-      .filter((setting) => groupOf(setting) === wanted && !standsElsewhere(store, setting.name))
-      // With several models, each has these behind its own row.
-      .filter(({ name, owner }) => isOnOffer(store, name) && (owner !== "model" || store.models.length === 1))
-      .map(({ name }) => name)
-  );
+function foldOf(store: Store, { name, group }: SettingInfo): string {
+  if (OF_DRAFTS.test(name)) return "drafts";
+  if (name === "typical" && store.viewName === "capacity") return "memory";
+  return LENGTHS.includes(name) && store.viewName !== "traffic" ? "speed" : group;
+}
+
+function namesIn(store: Store, fold: string): string[] {
+  const settings = store.catalog.settings
+    .filter((setting) => foldOf(store, setting) === fold && !standsElsewhere(store, setting.name))
+    // With several models, each has these behind its own row.
+    .filter(({ name, owner }) => isOnOffer(store, name) && (owner !== "model" || store.models.length === 1));
+  return [...new Set(settings.map(({ name }) => name))];
 }
 
 export const summaryOfMore = (store: Store): string =>
