@@ -13,6 +13,7 @@ namespace kvcalc {
 namespace {
 
 constexpr Count kContextIfUnknown = 4096;
+constexpr Count kContextOfList = 8192;
 
 Result<> check_given(const GivenModel& given, Engines engines) {
   if (!given.model.draft_method.empty()) {
@@ -53,6 +54,15 @@ Result<> settle_typical_length(Question& question, std::string_view view) {
   return {};
 }
 
+Result<> drop_facts_of_one_model(Question& question) {
+  for (const Setting* setting : all_settings(question.engines)) {
+    if (is_of_one_model(*setting) && !question.settings[setting->name].empty())
+      question.settings.set(setting->name, "");
+  }
+  question.scenario = KVCALC_TRY(read_scenario(question.settings, question.engines));
+  return {};
+}
+
 }  // namespace
 
 Settings Question::settings_for(const Model& model) const {
@@ -75,6 +85,8 @@ Result<Scenario> Question::scenario_for(const Model& model, const Settings& chan
   return changed;
 }
 
+Result<Scenario> Question::scenario_with(const Settings& changes) const { return scenario_for({}, changes); }
+
 Settings Question::lapses_in(const Scenario& changed) const {
   const auto& speed = scenario.options<SpeedOptions>();
   return speed.measured && speed.measured_on != set_up_of(changed) ? Settings().set("measured-speed", "") : Settings();
@@ -90,6 +102,7 @@ Count Question::context() const {
     const Count column = scenario.view.cell.size() >= 2 ? scenario.view.cell.back() : 1;
     return column <= count_of(given) ? given[static_cast<std::size_t>(column.value() - 1)] : given.front();
   }
+  if (models.empty()) return kContextOfList;
   const Engine* engine = scenario.engine;
   const Model& model = models.front();
   const bool has_own_rule = engine != nullptr && engine->default_context != nullptr;
@@ -115,8 +128,14 @@ Result<Question> make_question(std::vector<GivenModel> models, Settings settings
   question.scenario = KVCALC_TRY(read_scenario(question.settings, engines));
 
   for (std::string& warning : idle_settings(question, view)) question.warnings.push_back(std::move(warning));
+  // These answers are for users who are always there; a rate would still decide how long sessions keep their history.
+  if (has_word("capacity fit models", view)) {
+    question.scenario.traffic.rate = 0;
+    question.settings.set("rate", "");
+  }
+  if (view == "models") KVCALC_TRY(drop_facts_of_one_model(question));
   KVCALC_TRY(settle_typical_length(question, view));
-  if (has_word("fit plan", view) && !models.empty() && question.scenario.contexts.size() > 1) {
+  if (has_word("fit plan models", view) && question.scenario.contexts.size() > 1) {
     question.warnings.push_back(cat("This answer is about one context alone, ", plural(question.context(), "token"),
                                     ". The grid compares several."));
   }

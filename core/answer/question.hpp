@@ -36,6 +36,7 @@ struct Question {
 
   // The scenario of one of `models`, with some settings changed.
   [[nodiscard]] Result<Scenario> scenario_for(const Model& model, const Settings& changes = {}) const;
+  [[nodiscard]] Result<Scenario> scenario_with(const Settings& changes) const;  // where there is no model
   [[nodiscard]] Settings settings_for(const Model& model) const;
 
   // Clears a measured speed that does not hold for `changed`.

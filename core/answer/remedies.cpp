@@ -16,12 +16,6 @@ class RemedyFinder {
   RemedyFinder(const Question& question, const Settings& variant, const Model& model, Count context)
       : question_(question), variant_(variant), model_(model), context_(context) {}
 
-  struct Trial {
-    Remedy remedy;
-    Deployment deployment;
-    Plan plan;
-  };
-
   // Nothing unless the users then surely fit.
   [[nodiscard]] std::optional<Trial> run(std::string label, const Settings& wanted) const {
     Settings all = question_.settings_for(model_);
@@ -57,29 +51,6 @@ class RemedyFinder {
   const Model& model_;
   Count context_;
 };
-
-// Whether one of the engine's own settings was all that stood in the way.
-bool consider_proposals(RemedyFinder& finder, const Deployment& deployment, Count context) {
-  const Engine* engine = deployment.scenario.engine;
-  if (engine == nullptr || engine->propose == nullptr) return false;
-  const Result<traffic::Demand> demand = demand_of(deployment.scenario, context);
-  std::optional<Remedy> fastest;
-  for (const Proposal& proposal : engine->propose(deployment, context)) {
-    std::optional<RemedyFinder::Trial> trial = finder.run(proposal.label, proposal.changes);
-    if (!trial) continue;
-    Remedy& remedy = trial->remedy;
-    if (proposal.costs == Proposal::Costs::kNothing) {
-      remedy.is_free = true;
-      finder.remedies.push_back(std::move(remedy));
-      return true;
-    }
-    if (const std::optional<Speed> speed = demand ? speed_of(trial->deployment, trial->plan, *demand) : std::nullopt)
-      remedy.tokens_per_second = speed->estimate.user_tokens_per_second();
-    if (!fastest || remedy.tokens_per_second > fastest->tokens_per_second) fastest = std::move(remedy);
-  }
-  if (fastest) finder.remedies.push_back(*std::move(fastest));
-  return false;
-}
 
 // A pipeline answers more slowly, so the smallest layout without one is offered before it.
 void consider_more_devices(RemedyFinder& finder, const Setup& smallest, const Deployment& deployment, Count context) {
@@ -154,16 +125,43 @@ Settings differences(const Settings& current, const Settings& wanted) {
   return changes;
 }
 
+std::optional<Trial> best_proposal(const Question& question, const Settings& variant, const Deployment& deployment,
+                                   Count context, bool may_cost_speed) {
+  const Engine* engine = deployment.scenario.engine;
+  if (engine == nullptr || engine->propose == nullptr) return std::nullopt;
+  const RemedyFinder finder(question, variant, deployment.model(), context);
+  const Result<traffic::Demand> demand = demand_of(deployment.scenario, context);
+  std::optional<Trial> fastest;
+  for (const Proposal& proposal : engine->propose(deployment, context)) {
+    const bool is_free = proposal.costs == Proposal::Costs::kNothing;
+    std::optional<Trial> trial =
+        is_free || may_cost_speed ? finder.run(proposal.label, proposal.changes) : std::nullopt;
+    if (!trial) continue;
+    Remedy& remedy = trial->remedy;
+    remedy.is_free = is_free;
+    if (is_free) return trial;
+    remedy.system_memory = trial->plan.offloaded.total() * deployment.scenario.layout.replicas;
+    if (const std::optional<Speed> speed = demand ? speed_of(trial->deployment, trial->plan, *demand) : std::nullopt)
+      remedy.tokens_per_second = speed->estimate.user_tokens_per_second();
+    if (!fastest || remedy.tokens_per_second > fastest->remedy.tokens_per_second) fastest = std::move(trial);
+  }
+  return fastest;
+}
+
 std::vector<Remedy> find_remedies(const Question& question, const Settings& variant, const Deployment& deployment,
                                   Count context, const std::optional<Setup>& smallest) {
   const Scenario& scenario = deployment.scenario;
   RemedyFinder finder(question, variant, deployment.model(), context);
-  if (consider_proposals(finder, deployment, context)) return std::move(finder.remedies);
+  std::optional<Trial> proposed = best_proposal(question, variant, deployment, context);
+  if (proposed && proposed->remedy.is_free) return {std::move(proposed->remedy)};
+  // System memory is the usual way out in an engine that is built for it, and a last resort in the others.
+  if (proposed && scenario.engine->offloads) finder.remedies.push_back(proposed->remedy);
   if (scenario.kv_pool) finder.consider("Let the pool take the memory that is left", Settings().set("kv-pool", ""));
   if (smallest) consider_more_devices(finder, *smallest, deployment, context);
   consider_formats(finder, scenario);
   consider_larger_device(finder, scenario);
   consider_shorter_requests(finder, deployment, context);
+  if (proposed && !scenario.engine->offloads) finder.remedies.push_back(proposed->remedy);
   return std::move(finder.remedies);
 }
 

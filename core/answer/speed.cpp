@@ -1,4 +1,5 @@
 #include "answer/speed.hpp"
+#include "size/cache.hpp"
 
 #include <algorithm>
 
@@ -8,6 +9,14 @@ namespace {
 bool has_state(const Architecture& architecture) {
   return std::ranges::any_of(
       architecture.kinds, [](const LayerKind& kind) { return std::ranges::any_of(kind.parts, &CachePart::is_state); });
+}
+
+double pool_tokens(const Deployment& deployment, const Plan& plan, Count length) {
+  if (plan.kv_tokens) return plan.kv_tokens->real();
+  Bytes request = Bytes(1);
+  for (const Stage& stage : deployment.footprint.stages)
+    request = std::max(request, cache_on_device(deployment.footprint, stage, length).bytes);
+  return plan.pool.real() / request.real() * length.real();
 }
 
 }  // namespace
@@ -20,14 +29,12 @@ speed::Lengths lengths_of(const Deployment& deployment, const Plan& plan, const 
   const Scenario& scenario = deployment.scenario;
   const bool reuses = scenario.eviction.method.empty() &&
                       scenario.prefix_caching.value_or(!has_state(deployment.footprint.architecture));
+  if (!reuses || !demand.stated) return {demand.mean_prompt, demand.mean_output, 0};
   // Histories between turns are kept in what the running requests leave free.
-  const double pool_tokens = plan.pool.real() / std::max(plan.typical_request.value_or(plan.request).real(), 1.0) *
-                             scenario.typical.value_or(demand.longest).real();
-  const double cache_tokens =
-      std::max((plan.kv_tokens ? plan.kv_tokens->real() : pool_tokens) * scenario.layout.pools().real() -
-                   (scenario.users.real() * demand.mean_resident_tokens),
-               0.0);
-  return {demand.mean_prompt, demand.mean_output, reuses && demand.stated ? demand.cached_share(cache_tokens) : 0};
+  const double running_tokens = scenario.users.real() * demand.mean_resident_tokens;
+  const double free_tokens =
+      (pool_tokens(deployment, plan, demand.longest) * scenario.layout.pools().real()) - running_tokens;
+  return {demand.mean_prompt, demand.mean_output, demand.cached_share(std::max(free_tokens, 0.0))};
 }
 
 std::optional<Speed> speed_of(const Deployment& deployment, const Plan& plan, const traffic::Demand& demand) {

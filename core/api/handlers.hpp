@@ -32,6 +32,7 @@ Result<Json> ask_write_link(const Request& request);
 
 Result<Json> ask_grid(const Request& request);
 Result<Json> ask_inspect(const Request& request);
+Result<Json> ask_models(const Request& request);
 Result<Json> ask_fit(const Request& request);
 Result<Json> ask_plan(const Request& request);
 Result<Json> ask_log(const Request& request);

@@ -18,6 +18,7 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"inspect", ask_inspect},
     {"fit", ask_fit},
     {"plan", ask_plan},
+    {"models", ask_models},
     {"log", ask_log},
     {"check", ask_check},
     {"blank_secrets", ask_blank_secrets},

@@ -133,15 +133,15 @@ void note_levers(Report& report, const Scenario& scenario) {
   if (!scenario.eviction.method.empty()) note("Eviction", {});
 }
 
-void add_remedies(Report& report, const std::vector<Remedy>& remedies) {
+void add_remedies(Report& report, const std::vector<Remedy>& remedies, Units units) {
   if (remedies.empty()) return;
   Json actions;
   for (const Remedy& remedy : remedies) {
-    actions.push(
-        action(remedy.label,
-               cat("room for ", remedy.requests,
-                   remedy.tokens_per_second ? cat(", about ", about(*remedy.tokens_per_second), " tokens/s") : ""),
-               remedy.changes));
+    std::string detail = cat("room for ", remedy.requests);
+    if (remedy.tokens_per_second) append_item(detail, cat("about ", about(*remedy.tokens_per_second), " tokens/s"));
+    if (remedy.system_memory > Bytes())
+      append_item(detail, cat("takes ", format_size(remedy.system_memory, units), " of RAM"));
+    actions.push(action(remedy.label, detail, remedy.changes));
   }
   report.add(actions_block("remedies", "What would fit", std::move(actions)));
 }

@@ -24,7 +24,7 @@ void note_estimated_memory(Report& report, const Device& device);
 // Says who offers a cache format or eviction that loses information, and that only a measurement shows what it costs.
 void note_levers(Report& report, const Scenario& scenario);
 
-void add_remedies(Report& report, const std::vector<Remedy>& remedies);
+void add_remedies(Report& report, const std::vector<Remedy>& remedies, Units units);
 
 // For a CSV's note column: past the context, assumed, both or empty.
 std::string row_note(const Model& model, const Scenario& scenario, Count context);

@@ -24,11 +24,11 @@ void add_longest_context(Table& table, const Fit& fit) {
   const Count own = longest_by_model(model);
   const bool memory_binds = own == 0 || fit.longest_context < own;
   const bool unlimited = fit.longest_context == kLongestContext;
-  table.pair(
-      "Longest context by memory", unlimited ? "no limit" : plural(fit.longest_context, "token"),
-      cat("for ", plural(fit.deployment.scenario.users, "user"), memory_binds && !unlimited ? "; this binds" : ""));
+  table.pair("Longest context by memory", unlimited ? "no limit" : plural(fit.longest_context, "token"),
+             cat("for ", plural(fit.deployment.scenario.users, "user"),
+                 memory_binds && !unlimited ? "; this is the limit" : ""));
   if (own == 0) return;
-  std::string detail = memory_binds ? "" : "this binds";
+  std::string detail = memory_binds ? "" : "this is the limit";
   if (model.extended_context > own) append_item(detail, cat(model.extended_context, " with RoPE scaling"), "; ");
   table.pair("Longest context by the model", plural(own, "token"), detail);
 }
@@ -57,7 +57,7 @@ Json budget_table(const Fit& fit) {
   }
   const auto pool = [&](Bytes bytes) { return size(std::max(bytes, Bytes())); };
   const bool has_range = plan.pool_low && plan.pool_high > Bytes();
-  table.pair("Cache pool on a device", plan.pool > Bytes() ? pool(plan.pool) : "none",
+  table.pair("KV cache pool on each device", plan.pool > Bytes() ? pool(plan.pool) : "none",
              has_range ? cat("likely ", pool(*plan.pool_low), " to ", pool(*plan.pool_high)) : "");
   if (scenario.engine != nullptr && plan.kv_tokens > Count()) {
     table.pair(cat(scenario.engine->name, " will print"), plural(*plan.kv_tokens, "token"),
@@ -137,7 +137,7 @@ void note_request_limits(Report& report, const Fit& fit) {
 
 Report start_fit_report(const Question& question, const Fit& fit, std::string_view more) {
   Report report = start_capacity_report(fit.deployment, fit.plan, fit.context, fit.speed, more);
-  add_remedies(report, fit.remedies);
+  add_remedies(report, fit.remedies, fit.deployment.scenario.view.units);
   add_remedy_diffs(report, question, fit);
   note_request_limits(report, fit);
   return report;

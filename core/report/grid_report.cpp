@@ -105,9 +105,12 @@ Json grid_table(const Question& question, const Grid& grid) {
         append_item(footnote, line, "; ");
     }
   }
+  const bool has_no_gqa =
+      std::ranges::any_of(grid.rows, [](const Grid::Row& row) { return row.deployment.scenario.kv_heads == Count(0); });
   return std::move(table).finish(
       cat("Under each count is one request's cache",
           question.scenario.engine == nullptr ? "." : ", before the engine's own formats and padding.",
+          has_no_gqa ? " No GQA is the model as if each attention head kept its own keys and values." : "",
           footnote.empty() ? "" : cat(" * ", footnote, ".")));
 }
 
@@ -119,9 +122,9 @@ Report grid_report(const Question& question, const Grid& grid) {
                                              : "";
   Report report = start_capacity_report(grid.rows[grid.chosen_row].deployment, grid.plan,
                                         grid.contexts[grid.chosen_column], grid.speed, more);
-  if (leads_with_remedy) add_remedies(report, grid.remedies);
+  if (leads_with_remedy) add_remedies(report, grid.remedies, question.scenario.view.units);
   report.add(grid_table(question, grid));
-  if (!leads_with_remedy) add_remedies(report, grid.remedies);
+  if (!leads_with_remedy) add_remedies(report, grid.remedies, question.scenario.view.units);
   report.add(working_block(grid.working, grid.speed));
 
   for (const std::string& reason : grid.left_out) report.note("info", reason);

@@ -25,7 +25,7 @@ void offer_best(Report& report, const Planning& planning, std::string_view title
   const RankedSetup& best = planning.ranking.setups.front();
   const std::string devices = cat(best.setup.layout.devices(), " × ", best.device.name);
   Json actions;
-  actions.push(action(planning.lead || best.device.id.empty() ? "Use the first set-up" : cat("Use ", devices), detail,
+  actions.push(action(planning.lead || best.device.id.empty() ? "Open this set-up" : cat("Use ", devices), detail,
                       best.changes));
   report.add(actions_block("remedies", title, std::move(actions)));
 }
@@ -39,16 +39,18 @@ Report start_lead_report(const Planning& planning) {
       load.asks_for_speed() ? (is_one ? " needs " : " need ") : (is_one ? " fits on " : " fit on ");
   const bool saves_by_pipeline = std::ranges::any_of(planning.ranking.setups, &RankedSetup::is_second_choice);
 
-  std::string caption = cat("The ", best.costs ? "cheapest" : "smallest", " set-up on the devices compared",
-                            saves_by_pipeline && !best.is_second_choice ? " that has no pipeline" : "", "; ",
-                            best.binds == Binds::kSpeed ? "speed" : "memory", " sets its size.");
+  std::string caption = cat(best.costs ? "The cheapest" : "The fewest devices", " among those compared",
+                            saves_by_pipeline && !best.is_second_choice ? ", short of a pipeline. " : ". ",
+                            best.binds == Binds::kSpeed ? "Speed is the limit, not memory." : "Memory is the limit.");
   if (served.speed) append_item(caption, speed_sentence(served.speed->estimate), " ");
   if (load.targets.any()) append_item(caption, describe_service(load, served.service), " ");
   if (best.costs) append_item(caption, cat("It costs ", describe_costs(*best.costs), "."), " ");
-  Report report(cat(describe_load(planning), verb, plural(deployment.scenario.layout.devices(), "device"), ": ",
-                    describe_scenario(deployment), "."),
-                caption, name_of(Verdict::kFits));
-  offer_best(report, planning, "Next", "for its budget and working");
+  const std::string engine = describe_engine(deployment);
+  Report report(
+      cat(describe_load(planning), verb, describe_hardware(deployment.scenario), ": ",
+          describe_model(deployment.footprint, deployment.scenario), engine.empty() ? "" : cat(" under ", engine), "."),
+      caption, name_of(Verdict::kFits));
+  offer_best(report, planning, "Next", "its memory, speed and launch command");
   note_plan(report, deployment, plan);
   if (served.speed) report.note("info", speed_basis(served.speed->pace, served.speed->estimate));
   note_request_limits(report, planning.fit);

@@ -15,9 +15,10 @@ namespace {
 constexpr std::size_t kMostNamedChoices = 5;
 constexpr std::size_t kLongestNamedValue = 48;
 
-void add_engine_choices(std::string& words, std::span<const EngineChoice> choices) {
+void add_engine_choices(std::string& words, std::vector<EngineChoice> choices) {
+  std::erase_if(choices, [](const EngineChoice& choice) { return choice.name.ends_with("-file"); });
   const std::size_t unnamed = choices.size() - std::min(choices.size(), kMostNamedChoices);
-  for (const auto& [name, text] : choices.subspan(unnamed)) {
+  for (const auto& [name, text] : std::span(choices).subspan(unnamed)) {
     const bool is_short = text.size() <= kLongestNamedValue && !text.contains('\n');
     append_item(words, is_short ? cat(name, " ", text) : cat(name, " as given"));
   }
@@ -49,9 +50,6 @@ std::string describe_what_ifs(const Footprint& footprint, const Scenario& scenar
   std::string words = describe_changes(scenario, names_cache ? footprint.key_format : nullptr,
                                        scenario.weights ? "" : footprint.resolved.weight_format);
   add_stated_memory(words, scenario);
-  if (scenario.prefix_caching && scenario.engine != nullptr)
-    append_item(words, cat("prefix-caching ", *scenario.prefix_caching ? "on" : "off"));
-  add_engine_choices(words, scenario.engine_choices);
   return words;
 }
 
@@ -73,7 +71,11 @@ std::string describe_hardware(const Scenario& scenario) {
 
 std::string describe_engine(const Deployment& deployment) {
   const Engine* engine = deployment.scenario.engine;
-  return engine == nullptr ? "" : cat(engine->name, " ", deployment.footprint.resolved.version);
+  if (engine == nullptr) return "";
+  const std::optional<bool> reuses = deployment.scenario.prefix_caching;
+  std::string choices = reuses ? cat("prefix-caching ", *reuses ? "on" : "off") : "";
+  add_engine_choices(choices, deployment.scenario.engine_choices);
+  return cat(engine->name, " ", deployment.footprint.resolved.version, choices.empty() ? "" : cat(" (", choices, ")"));
 }
 
 std::string describe_scenario(const Deployment& deployment) {

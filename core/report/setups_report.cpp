@@ -102,7 +102,7 @@ Json setups_table(const Planning& planning) {
   if (priced) table.column("An hour").column("A million", true, "output tokens");
   table.column("Tokens/s", true, "for each user")
       .column("First token", true, "TTFT")
-      .column("Room for", true, "requests");
+      .column("Concurrency", true, "requests that fit");
 
   std::map<std::string, int> in_group;
   bool is_cut = false;
@@ -125,7 +125,7 @@ Json setups_table(const Planning& planning) {
 void add_frontier_chart(Report& report, const Planning& planning) {
   const std::vector<RankedSetup>& frontier = planning.ranking.frontier;
   const bool priced = is_priced(frontier);
-  Chart chart("frontier", cat("What more speed ", priced ? "costs" : "takes"), {"Tokens/s for each user"},
+  Chart chart("frontier", priced ? "What more speed costs" : "Faster set-ups", {"Tokens/s for each user"},
               {priced ? "Cost an hour" : "Devices"}, planning.fit.deployment.scenario.view.units);
   int lines = 0;
   std::size_t drawn = 0;

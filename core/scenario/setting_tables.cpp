@@ -34,7 +34,7 @@ std::vector<const Setting*> all_settings(Engines known) {
   }
   for (const Engine* engine : known) {
     for (const Setting* setting : engine->settings()) {
-      if (std::ranges::find(all, setting) == all.end()) all.push_back(setting);
+      if (std::ranges::find(all, setting->name, &Setting::name) == all.end()) all.push_back(setting);
     }
   }
   return all;

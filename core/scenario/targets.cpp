@@ -44,7 +44,7 @@ constexpr auto kSettings = std::to_array<Setting>({
      "A target for how fast each user's answer is written.",
      [](Scenario& s, Value& v) { s.options<Targets>().tokens_per_second = v.number; }, "", "plan models"},
     {"rank-by", "Sort by", "requests", kChoice, 0, 0, "size", "The order of the models that can run.",
-     [](Scenario& /*s*/, Value& /*v*/) {}, "size speed date", "models"},
+     [](Scenario& s, Value& v) { s.options<ListOrder>().by = v.text; }, "size speed date", "models"},
 });
 
 }  // namespace

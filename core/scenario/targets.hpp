@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <span>
+#include <string_view>
 
 namespace kvcalc {
 
@@ -13,6 +14,11 @@ struct Targets {
   std::optional<double> tokens_per_second;    // at least
 
   [[nodiscard]] bool any() const { return first_token_seconds || tokens_per_second; }
+};
+
+// Of the models that can run.
+struct ListOrder {
+  std::string_view by = "size";
 };
 
 std::span<const Setting> target_settings();

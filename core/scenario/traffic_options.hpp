@@ -27,7 +27,6 @@ struct TrafficOptions {
   Bytes ssd_link = kGB * 14;
   Bytes network_link = kGB * 50;
 
-  double efficiency = 0.6;
   double price = 0;
 
   [[nodiscard]] bool types_a_mix() const {

@@ -1,7 +1,18 @@
 import { ask } from "./core.js";
 import { Refusal } from "./refusal.js";
 import { asUtf8 } from "./text.js";
-import type { Answer, Catalog, Config, FitData, GridData, InspectData, LogData, PlanData, Question } from "./types.js";
+import type {
+  Answer,
+  Catalog,
+  Config,
+  FitData,
+  GridData,
+  InspectData,
+  LogData,
+  ModelsData,
+  PlanData,
+  Question,
+} from "./types.js";
 
 /** How many requests fit, for each model, variant and context. */
 export const grid = (question: Question): Promise<Answer<GridData>> => ask("grid", question);
@@ -12,8 +23,11 @@ export const inspect = (question: Question): Promise<Answer<InspectData>> => ask
 /** One deployment: its budget, its capacity and what to change. */
 export const fit = (question: Question): Promise<Answer<FitData>> => ask("fit", question);
 
-/** The smallest valid set-ups for the users. */
+/** The set-ups that serve the users or the rate, and meet any speed targets, the cheapest first. */
 export const plan = (question: Question): Promise<Answer<PlanData>> => ask("plan", question);
+
+/** The presets that run on the settings' machine, each at the best precision that fits. */
+export const models = (question: Pick<Question, "settings">): Promise<Answer<ModelsData>> => ask("models", question);
 
 /** One byte past the core's limit for a log, so that a longer one is refused and never cut short. */
 export const LOG_BYTES = (32 << 20) + 1;

@@ -1,5 +1,5 @@
 // The library. docs/using.md is its manual.
-export { catalog, compareLog, fit, grid, inspect, plan, readConfig } from "./answers.js";
+export { catalog, compareLog, fit, grid, inspect, models, plan, readConfig } from "./answers.js";
 export { type CheckedServer, check, type Launch, readLaunch } from "./deployments.js";
 export { readFiles, type SourceFile } from "./files.js";
 export { type HubOptions, lookUp } from "./hub.js";

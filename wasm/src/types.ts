@@ -115,6 +115,26 @@ export interface InspectData {
   models?: InspectData[];
 }
 
+/** Means, with the users always in flight. */
+export interface SpeedData {
+  basis: "fitted" | "calibrated" | "efficiency";
+  measured_run_rejected: boolean;
+  prompt_tokens: number;
+  output_tokens: number;
+  in_flight: number;
+  running: number;
+  next_token_seconds: number;
+  next_token_low_seconds: number;
+  next_token_high_seconds: number;
+  first_token_seconds: number;
+  first_token_low_seconds: number;
+  first_token_high_seconds: number;
+  user_tokens_per_second: number;
+  output_tokens_per_second: number;
+  requests_per_second: number;
+  wider_because: string[];
+}
+
 export interface FitData {
   model: string;
   engine: string | null;
@@ -145,27 +165,69 @@ export interface FitData {
     state_bytes: number | null;
     kv_bytes_per_request: number;
   };
-  remedies: { label: string; settings: Changes; concurrent_requests: number }[];
+  speed: SpeedData | null;
+  remedies: { label: string; settings: Changes; concurrent_requests: number; tokens_per_second: number | null }[];
   command: string | null;
   /** The same text, with what kind it is, its difference from your own, and what is left to do by hand. */
   launch: { form: "own" | "command" | "compose" | "kubernetes"; text: string; diff: string; notes: string[] } | null;
 }
 
+export interface Setup {
+  device: string;
+  devices: number;
+  tp: number;
+  pp: number;
+  dp: number;
+  replicas: number;
+  kv_dtype: string;
+  weight_dtype: string;
+  concurrent_requests: number;
+  hourly_price: number | null;
+  monthly_price: number | null;
+  price_per_million_output_tokens: number | null;
+  /** For each user. */
+  tokens_per_second: number | null;
+  tokens_per_second_low: number | null;
+  tokens_per_second_high: number | null;
+  first_token_seconds: number | null;
+  first_token_low_seconds: number | null;
+  first_token_high_seconds: number | null;
+  /** Null where neither a rate nor a target was given. */
+  meets_targets: boolean | null;
+  /** What keeps it from being smaller. */
+  binds: "memory" | "speed";
+  settings: Changes;
+}
+
 export interface PlanData {
-  setups: {
-    device: string;
-    devices: number;
-    tp: number;
-    pp: number;
-    dp: number;
-    replicas: number;
-    kv_dtype: string;
+  setups: Setup[];
+  /** For each device, the set-ups that are faster than all of its cheaper ones. */
+  frontier: Setup[];
+  current: FitData & { meets_targets: boolean | null };
+}
+
+export interface ModelsData {
+  engine: string | null;
+  context: number;
+  users: number;
+  rows: {
+    model: string;
+    released: string | null;
+    parameters: number;
+    active_parameters: number;
     weight_dtype: string;
-    concurrent_requests: number;
-    hourly_price: number | null;
+    weight_bytes: number;
+    kv_dtype: string;
+    placement: string;
+    system_memory_bytes: number;
+    tokens_per_second: number | null;
+    tokens_per_second_low: number | null;
+    tokens_per_second_high: number | null;
+    max_context: number;
+    confidence: Confidence["confidence"];
+    /** Add these to the question's own for that model's plan. */
     settings: Changes;
   }[];
-  current: FitData;
 }
 
 export interface SettingInfo {
@@ -181,7 +243,7 @@ export interface SettingInfo {
   choices: string[];
   engines: string[];
   /** The answers that it acts in. */
-  views: ("capacity" | "model" | "fit" | "plan" | "traffic")[];
+  views: ("capacity" | "model" | "fit" | "plan" | "traffic" | "models")[];
   /** What it is a fact about, and so what it lapses with. */
   owner: "scenario" | "model" | "run" | "embed";
 }

@@ -106,7 +106,7 @@ TEST_CASE("a layout without a pipeline is offered beside a smaller one with") {
   // Four devices hold (4 × 76 − 141.1) / 10.74 = 15 such requests, and eight hold 43.
   const Json fit = data_of("fit", kLlama70, {{"context", "32k"}, {"users", "50"}});
   CHECK(whole(fit["min_valid_devices"]) < 16);
-  CHECK(fit["remedies"].at(1)["label"].text() == "Use 16 devices (TP 4 × 4 replicas)");
+  CHECK(fit["remedies"].at(0)["label"].text() == "Use 16 devices (TP 4 × 4 replicas)");
   const Json without = data_of("fit", kLlama70, {{"context", "32k"}, {"users", "50"}, {"pipelines", "off"}});
   CHECK(whole(without["min_valid_devices"]) == 16);
 }
@@ -126,7 +126,7 @@ TEST_CASE("a plan with no hardware chosen leads with the smallest set-up") {
   // 141 GB of weights and 537 GB of cache: three MI300X of 206 GB are too few.
   const Pairs crowd{{"context", "32k"}, {"users", "50"}, {"devices", "mi300x"}};
   const Json plan = ask("plan", kLlama70, crowd);
-  CHECK(plan["result"]["report"]["headline"].text().starts_with("50 requests of 32,768 tokens fit on 4 devices"));
+  CHECK(plan["result"]["report"]["headline"].text().starts_with("50 requests of 32,768 tokens fit on 4 × AMD"));
   const Json chosen = ask("plan", kLlama70, {{"context", "32k"}, {"users", "50"}, {"device", "h200"}});
   CHECK(chosen["result"]["report"]["headline"].text().contains("do not fit"));
 }

@@ -2,7 +2,7 @@ import { parseArgs } from "node:util";
 import { Refusal } from "../refusal.js";
 import { SWITCHES } from "../settings.generated.js";
 
-const COMMANDS = ["grid", "inspect", "fit", "plan", "workload", "check", "link", "list"] as const;
+const COMMANDS = ["grid", "inspect", "fit", "plan", "workload", "models", "check", "link", "list"] as const;
 const OWN_SWITCHES = ["json", "csv", "markdown", "help", "version"] as const;
 const OWN_FLAGS = ["site", "trace", "log", "file", "model"] as const;
 

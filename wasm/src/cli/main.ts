@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { setFlagsFromString } from "node:v8";
 import { version } from "../../../package.json";
-import { compareLog, fit, grid, inspect, LOG_BYTES, plan } from "../answers.js";
+import { compareLog, fit, grid, inspect, LOG_BYTES, plan, models as runnable } from "../answers.js";
 import { readPaste, withoutSecrets } from "../deployments.js";
 import { writeLink } from "../link.js";
 import { Refusal } from "../refusal.js";
@@ -29,6 +29,7 @@ const ANSWERERS: Record<Exclude<Command, "list" | "check">, Answerer> = {
   fit,
   plan,
   workload,
+  models: runnable,
   // A link is only given for what can be answered.
   link: grid,
 };
@@ -66,9 +67,15 @@ async function answerWithLog(command: Command, answerer: Answerer, operands: Ope
   return answer;
 }
 
+/** A link to Plan that names nothing to size opens the list of models. */
+function commandOfLink({ models, settings }: Operands, logPath?: string): Command {
+  const command = COMMAND_OF_VIEW[settings.view ?? ""] ?? "grid";
+  return command === "plan" && !(models.length || settings.command || settings.log || logPath) ? "models" : command;
+}
+
 async function linkTo({ models, settings }: Operands, command: Command, logPath?: string): Promise<string> {
   const view = Object.keys(COMMAND_OF_VIEW).find(
-    (name) => COMMAND_OF_VIEW[name] === (command === "fit" ? "plan" : command),
+    (name) => COMMAND_OF_VIEW[name] === (command === "fit" || command === "models" ? "plan" : command),
   );
   const pasted =
     logPath && view === "plan" && (await readPaste({ models, settings }, await readInput(logPath, LOG_BYTES), "log"));
@@ -90,7 +97,7 @@ async function run(args: string[]): Promise<string> {
 
   const operands = await readOperands(words);
   operands.settings = { ...operands.settings, ...settings };
-  const chosen = command ?? COMMAND_OF_VIEW[operands.settings.view ?? ""] ?? "grid";
+  const chosen = command ?? commandOfLink(operands, options.log);
   if (options.trace) {
     if (chosen !== "workload" && chosen !== "link") throw new Refusal("--trace goes with kvcalc workload or link.");
     operands.settings.workload = await readTrace(
