@@ -74,7 +74,9 @@ Result<Pasted> take_launch(const Request& request, const Settings& given) {
   OwnFile file = KVCALC_TRY(read_own_file(text, with, request.body["yaml"]));
   if (!choose_server(file, with["server"])) file.chosen = 0;
   Pasted pasted{"launch", without_last_launch(given)};
-  pasted.changes.set("view", "plan").set("source", text).set("variables", without_secrets(with["variables"]));
+  pasted.changes.set("view", "plan")
+      .set("source", text)
+      .set("variables", without_secrets(request.body["as"] ? request.body["settings"]["variables"].text() : ""));
   if (text != request.bytes) pasted.notice = "Its keys and tokens are blanked out, so that no link holds them.";
   if (file.servers.size() > 1) {
     pasted.changes.set("server", file.server().name);

@@ -76,6 +76,7 @@ Result<> settle_model(GivenLaunch& given, std::string_view served_name, JsonView
   Launch& launch = given.launch;
   const std::string name = in_quotes(launch.model.empty() ? served_name : launch.model);
   const std::optional<PresetMatch> match = match_name(launch, served_name);
+  if (launch.model.empty()) launch.model = served_name;
   const JsonView chosen = models.at(0);
   const std::string_view preset = preset_of(chosen);
   if (match && (!chosen || preset == match->id)) {

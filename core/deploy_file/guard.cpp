@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t kMostNamed = 10;
 constexpr std::size_t kMostVariables = 200;
+constexpr std::size_t kLongestPrefix = 10;  // VLLM_ or OPTION_; a longer one is another program's
 // Other programs have these too.
 constexpr std::string_view kCommonFlags = "--device --parallel --config --set --model -m -b -q";
 
@@ -22,8 +23,8 @@ std::string letters_of(std::string_view name) {
 
 class Guard {
  public:
-  Guard(const OwnFile& file, const Server& server)
-      : file_(file), dialect_(*server.dialect), is_read_(file.text.size()) {
+  Guard(const OwnFile& file, const Server& server, bool lacks_model)
+      : file_(file), dialect_(*server.dialect), lacks_model_(lacks_model), is_read_(file.text.size()) {
     for (const Flag& flag : dialect_.flags) {
       for (const std::string_view name : split(flag.names, ' ')) {
         if (name.starts_with("--") && name.substr(2).contains('-')) long_names_.emplace_back(letters_of(name), &flag);
@@ -69,6 +70,10 @@ class Guard {
   void check(std::string_view word, std::string_view after) {
     const auto at = static_cast<std::size_t>(word.data() - file_.text.data());
     if (is_read_[at] || named_.contains(letters_of(word))) return;
+    if (lacks_model_ && !file_.passed_over[at] && names_model(word, after)) {
+      lacks_model_ = false;
+      return name(word);
+    }
     const Flag* flag = word.starts_with('-') ? as_flag(word, after) : as_key(word, after);
     const bool is_unmodelled =
         word.starts_with("--") && !has_word(kCommonFlags, word) && is_listed(dialect_.unmodelled, word);
@@ -76,8 +81,17 @@ class Guard {
     found_.has_untaken_flags |= file_.passed_over[at];
     if (file_.passed_over[at]) return;
     settled_.insert(flag);
+    name(word);
+  }
+
+  void name(std::string_view word) {
     named_.insert(letters_of(word));
     found_.unread.push_back(cat(word.substr(0, kLongestFlagName), " (line ", line_, ": not read)"));
+  }
+
+  static bool names_model(std::string_view word, std::string_view after) {
+    const bool has_value = word.starts_with("--") || (after.find_first_of(":=") == 0 && !trim(after.substr(1)).empty());
+    return has_value && is_listed("*model *modelid *modelpath *modelurl *modelrepo", letters_of(word));
   }
 
   [[nodiscard]] const Flag* as_flag(std::string_view word, std::string_view after) const {
@@ -92,7 +106,9 @@ class Guard {
     if (trim(after).find_first_of(":=\"") != 0 && !trim(after).empty()) return nullptr;
     const std::string letters = letters_of(word);
     for (const auto& [name, flag] : long_names_) {
-      if (!letters.ends_with(name) || set_by_any_.contains(flag) || ++variables_ > kMostVariables) continue;
+      if (!letters.ends_with(name) || letters.size() > name.size() + kLongestPrefix || set_by_any_.contains(flag) ||
+          ++variables_ > kMostVariables)
+        continue;
       const auto is_used = [&](const char* sign) { return file_.text.contains(cat(sign, word)); };
       const bool is_off = after.starts_with(':') && has_word("false null \"\" '' {} []", trim(after.substr(1)));
       return is_off || std::ranges::any_of(std::array{"$", "${", "%", "(( "}, is_used) ? nullptr : flag;
@@ -102,6 +118,7 @@ class Guard {
 
   const OwnFile& file_;
   const Dialect& dialect_;
+  bool lacks_model_;
   std::vector<bool> is_read_;
   std::vector<std::pair<std::string, const Flag*>> long_names_;
   std::set<const Flag*> set_by_any_;
@@ -114,6 +131,8 @@ class Guard {
 
 }  // namespace
 
-Leftovers find_leftovers(const OwnFile& file, const Server& server) { return Guard(file, server).run(); }
+Leftovers find_leftovers(const OwnFile& file, const Server& server, bool lacks_model) {
+  return Guard(file, server, lacks_model).run();
+}
 
 }  // namespace kvcalc::deploy_file

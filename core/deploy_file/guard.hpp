@@ -10,6 +10,6 @@ struct Leftovers {
   bool has_untaken_flags = false;   // in a branch that the script's defaults do not take
 };
 
-Leftovers find_leftovers(const OwnFile& file, const Server& server);
+Leftovers find_leftovers(const OwnFile& file, const Server& server, bool lacks_model);
 
 }  // namespace kvcalc::deploy_file

@@ -13,6 +13,8 @@
 
 namespace kvcalc::deploy_file {
 
+inline constexpr std::string_view kUnsoundYaml = "This YAML cannot be read: ";
+
 class Reading {
  public:
   // Counts a level of nesting while it lives. False once the reading has failed.

@@ -22,6 +22,12 @@ Traced merged_text(const Traced& left, const Traced& right) {
 WordList merged_list(const WordList& left, const WordList& right) {
   const auto [left_rest, right_rest] = std::ranges::mismatch(left, right, {}, &Word::text, &Word::text);
   if (left_rest == left.end() && right_rest == right.end()) return joined(right).has(kDoubtful) ? right : left;
+  // One model, in whichever folder has it.
+  const auto file_of = [](const WordList& words) {
+    const bool is_path = words.size() == 1 && words[0].text.contains('/') && !words[0].text.contains(' ');
+    return is_path ? base_name(words[0].text) : "";
+  };
+  if (!file_of(left).empty() && file_of(left) == file_of(right)) return left;
   if (left.size() == 1 && right.size() == 1) return {word_of(merged_text(left.front(), right.front()))};
   WordList merged(left.begin(), left_rest);
   const auto add_doubtful = [&](const Word& word) { merged.push_back(word_of(word.marked(kDoubtful))); };

@@ -8,6 +8,7 @@
 #include "deploy_file/comments.hpp"
 #include "deploy_file/guard.hpp"
 #include "deploy_file/own_file.hpp"
+#include "engine/deployment.hpp"
 #include "engine/engine.hpp"
 
 namespace kvcalc {
@@ -31,6 +32,21 @@ std::string_view version_of_image(const Server& server) {
   if (last.size() > 1 && last[0] == 'b' && std::ranges::all_of(last.substr(1), is_digit)) return last.substr(1);
   if (tag.starts_with('v')) tag.remove_prefix(1);
   return tag.size() > 2 && is_digit(tag[0]) && tag[1] == '.' ? take_until(tag, '-') : "";
+}
+
+// An image's tag gives the engine's version, if there are rules for it.
+void read_version(const Server& server, Launch& launch) {
+  const std::string_view version = version_of_image(server);
+  if (version.empty()) return;
+  const Result<Scenario> scenario =
+      read_scenario(Settings().set("engine", server.dialect->engine).set("engine-version", version));
+  const Result<Resolved> resolved = scenario ? resolve(Model(), *scenario) : Refusal(scenario.error());
+  if (resolved || resolved.error().subject != "engine-version") {
+    launch.settings.set("engine-version", version);
+  } else {
+    launch.unmodelled.push_back(
+        cat("the image's version, ", version.substr(0, kLongestFlagName), " (sized as the newest)"));
+  }
 }
 
 // Keeps the arguments whose values are certain, and accounts for the rest.
@@ -167,13 +183,15 @@ Result<ServerLaunch> launch_of(const OwnFile& file, const Server& server) {
   KVCALC_TRY(sift(server, sieve));
   ServerLaunch read{KVCALC_TRY(read_arguments(*server.dialect, sieve.kept)), sieve.served_name, server.remarks};
   Launch& launch = read.launch;
-  if (const std::string_view version = version_of_image(server); !version.empty())
-    launch.settings.set("engine-version", version);
+  read_version(server, launch);
   check_gpus(server, read);
   read_comments(file, server, read);
 
-  const Leftovers leftovers = find_leftovers(file, server);
-  if (!server.unseen_variables.empty() && (sieve.uses_defaults || launch.model.empty())) {
+  const Leftovers leftovers = find_leftovers(file, server, launch.model.empty());
+  const bool is_bare = server.evidence == Server::Evidence::kMention && server.words.size() <= 1;
+  if (is_bare && trim(file.text).contains('\n')) sieve.unread.emplace_back("its flags (none was found in this text)");
+  if (!server.unseen_variables.empty() &&
+      (sieve.uses_defaults || leftovers.has_untaken_flags || launch.model.empty())) {
     sieve.unread.push_back(
         cat(server.unseen_variables.substr(0, kLongestFlagName), " (variables that are not in this text)"));
   } else if (sieve.uses_defaults || leftovers.has_untaken_flags) {

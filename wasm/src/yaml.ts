@@ -26,6 +26,16 @@ function byteOffsets(text: string): number[] {
 }
 
 export function parseYaml(text: string): ParsedYaml {
+  try {
+    return parseNodes(text);
+  } catch (error) {
+    if (error instanceof Error && /stack|recursion/i.test(error.message))
+      return { text, error: "It is nested too deeply" };
+    throw error;
+  }
+}
+
+function parseNodes(text: string): ParsedYaml {
   const lineCounter = new LineCounter();
   const documents = parseAllDocuments(text, {
     schema: "failsafe",

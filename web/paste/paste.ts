@@ -75,6 +75,6 @@ export async function rereadFile(
   const pasted = await readPaste({ models, settings: { ...settings, ...given } }, source, "edit");
   if (turn !== latest) return;
   // The model that the user has chosen for this server stays.
-  const isAnswered = pasted.model === "" && !given.server;
+  const isAnswered = pasted.model === "" && !given.server && !store.error;
   apply(store, isAnswered ? { ...pasted, model: null, notice: "" } : pasted, given.server ? "" : "file");
 }

@@ -229,12 +229,16 @@ class Script {
     const Word& raw = simple.document->raw;
     const Traced body = simple.document->kind == kQuotedDocument ? Traced(raw) : expander.text(raw);
     const bool is_tee = std::ranges::count(words, "tee", &Word::text) > 0;
-    const std::string file(base_name(is_tee ? words.back().text : expander.value(simple.output).text));
+    std::string file(base_name(is_tee ? words.back().text : expander.value(simple.output).text));
+    if (file == "2") file.clear();  // >&2
     if (!file.empty()) reading_.files[file] = body;
     const bool is_config = file.ends_with(".yaml") || file.ends_with(".yml");
-    if (file.empty() && words.front().text == "cat") return reading_.pass_over(raw);
+    if (file.empty() && words.front().text == "cat" && !is(kPipe)) return reading_.pass_over(raw);
     if (is_config && !body.text.contains("image:")) return;
-    if (mentions(body.text, "serve launch_server")) read_text(reading_, body, scope_);
+    if (!mentions(body.text, "serve launch_server")) return;
+    read_text(reading_, body, scope_);
+    // Prose need not be sound, and the guard names any flag in it.
+    if (reading_.failure && reading_.failure->message.starts_with(kUnsoundYaml)) reading_.failure.reset();
   }
 
   void call(const std::string& name, const WordList& arguments) {

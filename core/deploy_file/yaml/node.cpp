@@ -142,7 +142,7 @@ std::vector<Node> documents_of(Node::File& file) {
     reading.fail(
         file.text.text.contains("{{")
             ? refuse_setting("command", "This is a template. Paste its values, or what helm template makes of it.")
-            : refuse_setting("command", "This YAML cannot be read: ", error, "."));
+            : refuse_setting("command", kUnsoundYaml, error, "."));
   }
   std::vector<Node> documents;
   if (reading.failure) return documents;

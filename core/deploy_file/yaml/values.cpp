@@ -19,9 +19,12 @@ constexpr std::string_view kPlainWords = "--config --device --parallel --set --m
 // maxModelLen and max_model_len are --max-model-len.
 std::string flag_of_key(std::string_view key) {
   std::string flag = "--";
+  const std::size_t lora = key.find("LoRA");
   for (std::size_t at = 0; at < key.size(); ++at) {
     const auto is_upper = [&](std::size_t index) { return std::isupper(static_cast<unsigned char>(key[index])) != 0; };
-    if (at > 0 && is_upper(at) && !is_upper(at - 1) && key[at - 1] != '_') flag += '-';
+    if (at > 0 && is_upper(at) && !is_upper(at - 1) && key[at - 1] != '_' &&
+        (lora == std::string_view::npos || at != lora + 2))
+      flag += '-';
     flag += key[at] == '_' ? '-' : key[at];
   }
   return key.starts_with('-') ? std::string(key) : lowercase(flag);
@@ -81,6 +84,7 @@ struct Values {
     if (!level || node["enabled"].text() == "false") return;
     if (gpus.empty()) gpus = gpus_of(node);
     if (replicas.empty()) replicas = node.first_of("replicaCount replicas").word();
+    if (node["image"]["name"] && image.empty()) image = node["image"]["name"].text();
     if (node["repository"] && image.empty()) image = cat(node["repository"].text(), ":", node["tag"].text());
     for (const Node::Member& member : node.members()) take(member);
   }
@@ -89,7 +93,7 @@ struct Values {
     const std::string_view key = member.key.text();
     const Node& value = member.value;
     const std::string flag = flag_of_key(key);
-    if (is_unset(value)) return;
+    if (is_unset(value) || key == "resources") return;
     hint += cat(" ", key, " ", has_word("engine image repository runtime backend", key) ? value.text() : "");
     if (key == "image" && value.is_scalar()) image = value.text();
     if (key == "env" || key == "environment") {
