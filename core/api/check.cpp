@@ -45,7 +45,9 @@ Outcome judge(const Question& question, const Fit& fit, const GivenLaunch& read)
 
 Result<Outcome> check_server(const Request& request, const Settings& given) {
   const JsonView models = request.body["models"];
-  const GivenLaunch read = KVCALC_TRY(read_given_launch(given, models, request.body["yaml"]));
+  GivenLaunch read = KVCALC_TRY(read_given_launch(given, models, request.body["yaml"]));
+  // The engine follows the flags.
+  read.launch.settings.merge(read.overruled);
   const Question question = KVCALC_TRY(build_question(request.parts, read.launch, given, models, "fit"));
   const Result<Fit> fit = make_fit(question);
   return fit ? judge(question, *fit, read) : Outcome{"fails", fit.error().message};

@@ -89,6 +89,7 @@ Result<LogCase> open_log(const Request& request, std::string_view text, Settings
     }
   }
   adopted.merge(logged.launch.settings);
+  if (!given["log"].empty()) adopted.set("log", "");
   if (!log.launch.unmodelled.empty()) adopted.set("unmodelled", settings_of(log.launch)["unmodelled"]);
   if (!log.launch.unmodelled.empty()) kept.set("unmodelled", adopted["unmodelled"]);
   read.adopted = std::move(adopted);

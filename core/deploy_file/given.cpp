@@ -98,7 +98,7 @@ Result<> settle_model(GivenLaunch& given, std::string_view served_name, JsonView
       launch.settings.set(file_setting(launch), "");  // another model's file
       take_weight_type(*match, launch);
     }
-    given.warnings.push_back(cat("It serves ", name, ". This answer is for ", sized, "."));
+    given.warnings.push_back(cat("Your launch or log is for ", name, ", but this answer is for ", sized, "."));
   }
   return {};
 }
@@ -121,6 +121,7 @@ Result<GivenLaunch> read_given_launch(const Settings& given, JsonView models, Js
     read.guesses = std::move(own.guesses);
     if (setting == "source") continue;
     read.launch = std::move(own.launch);
+    read.overruled = std::move(server.overruled);
     read.lacks_gpus = server.lacks_gpus;
   }
   return read;

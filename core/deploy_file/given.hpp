@@ -15,6 +15,7 @@ struct GivenLaunch {
   std::vector<std::string> notes;
   std::vector<std::string> warnings;
   std::vector<std::string> guesses;
+  Settings overruled = {};         // see ServerLaunch
   bool stands_for_models = false;  // the request's one model was an Ollama tag
   bool lacks_gpus = false;         // its flags use more than the file asks for
 };

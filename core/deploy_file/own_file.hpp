@@ -31,6 +31,7 @@ struct ServerLaunch {
   Launch launch;                      // what could not be read is among its unmodelled flags
   std::string served_name;            // that clients ask for
   std::vector<std::string> warnings;  // whole sentences
+  Settings overruled = {};            // what its flags say, where a comment says otherwise
   bool lacks_gpus = false;            // its flags use more than the file asks for
 };
 

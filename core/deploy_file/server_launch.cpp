@@ -134,6 +134,7 @@ void read_comments(const OwnFile& file, const Server& server, ServerLaunch& read
     }
   }
   for (const auto& [name, value] : said.entries()) {
+    if (const std::string_view own = read.launch.settings[name]; !own.empty()) read.overruled.set(name, own);
     name == "model" ? void(read.launch.model = value) : void(read.launch.settings.set(name, value));
   }
   if (!said.entries().empty())

@@ -17,6 +17,7 @@ namespace {
 
 constexpr double kCountTolerance = 0.02;
 constexpr double kWeightTolerance = 0.05;
+constexpr double kOtherWeights = 0.25;  // past this, the log's pool is not offered
 
 // Engines print GiB, so the two columns can be read against the log itself.
 std::string format_figure(Figure::Unit unit, std::optional<double> value) {
@@ -38,13 +39,24 @@ const LogLine* find_line(const LogComparison& comparison, std::string_view label
   return line == comparison.lines.end() ? nullptr : &*line;
 }
 
+double weights_error(const LogComparison& comparison) {
+  const LogLine* line = find_line(comparison, figure::kWeights);
+  return line == nullptr ? 0 : std::abs(line->error(line->predicted).value_or(0));
+}
+
+// A pool below zero is the amount by which the rest is too large.
+std::string format_predicted(const LogLine& line) {
+  return line.predicted < 0 && line.actual.value >= 0 ? "none" : format_figure(line.actual.unit, line.predicted);
+}
+
 std::string headline(const LogComparison& comparison) {
-  const LogLine* line = find_line(comparison, figure::kPool);
+  const bool is_of_another = weights_error(comparison) > kOtherWeights;
+  const LogLine* line = find_line(comparison, is_of_another ? figure::kWeights : figure::kPool);
   if (line == nullptr) line = &comparison.lines.back();
-  const Figure& actual = line->actual;
-  const std::string said = cat(actual.label, ": ", format_figure(actual.unit, actual.value), " in the log");
-  if (!line->predicted) return cat(said, ".");
-  return cat(said, ", and ", format_figure(actual.unit, line->predicted), " predicted.");
+  const std::string_view label = line->actual.label;
+  return cat(is_of_another ? "This log is of other weights, " : cat(label, " "),
+             format_figure(line->actual.unit, line->actual.value), " in the log",
+             line->predicted ? cat(", and ", format_predicted(*line), " predicted") : "");
 }
 
 Json lines_table(const LogComparison& comparison) {
@@ -57,8 +69,8 @@ Json lines_table(const LogComparison& comparison) {
     const Figure::Unit unit = line.actual.unit;
     table.row().cell(line.actual.label);
     table.cell(format_figure(unit, line.actual.value));
-    table.cell(format_figure(unit, line.predicted));
-    table.cell(format_error(line.error(line.predicted)));
+    table.cell(format_predicted(line));
+    table.cell(line.predicted < 0 ? "" : format_error(line.error(line.predicted)));
     if (shows_from_pool) table.cell(format_figure(unit, line.from_pool));
   }
   return std::move(table).finish();
@@ -84,15 +96,11 @@ void add_notes(Report& report, const Question& question, const LogComparison& co
   for (const std::string& note : comparison.plan.notes) report.note("info", note);
 }
 
-Settings with_log_closed(Settings settings, const Settings& more) {
-  settings.merge(more);
-  return settings.set("log", "");
-}
-
 Settings settings_after(const LogCase& read, const Fix& fix) {
   Settings settings = read.adopted;
   if (fix.keeps_pool && read.comparison && !read.diagnosis.is_another_model) settings.merge(read.comparison->measured);
-  return with_log_closed(settings, fix.changes);
+  settings.merge(fix.changes);
+  return settings;
 }
 
 Report failure_report(const LogCase& read, const Failure& failure) {
@@ -118,18 +126,20 @@ Report failure_report(const LogCase& read, const Failure& failure) {
 
 Report comparison_report(const LogCase& read, const LogComparison& comparison) {
   const std::string engine = cat(comparison.scenario.engine->name, " ", comparison.engine_version);
-  return {headline(comparison), cat(read.question.models.front().name, comparison.device_known ? " on " : " under ",
-                                    comparison.device_known ? describe_hardware(comparison.scenario) : engine, ", at ",
-                                    comparison.context, " tokens a request.")};
+  const std::string hardware = comparison.device_known ? cat(" on ", describe_hardware(comparison.scenario)) : "";
+  return {cat(headline(comparison), ": ", read.question.models.front().name, hardware, " under ", engine, "."),
+          read.log.is_metrics ? "" : cat("At ", comparison.context, " tokens a request.")};
 }
 
-void add_comparison(Report& report, const LogCase& read, const LogComparison& comparison, const Settings& adopted) {
+void add_comparison(Report& report, const LogCase& read, const LogComparison& comparison, Settings adopted) {
   if (!comparison.lines.empty()) report.add(lines_table(comparison));
+  if (weights_error(comparison) > kOtherWeights) adopted.set("kv-pool", "");
   const bool has_pool = !adopted["kv-pool"].empty();
   Json use = action(has_pool ? "Use the measured pool" : "Use the log's settings",
                     has_pool ? cat("It holds ", plural(comparison.plan.requests, "request"), " of this length.") : "",
-                    with_log_closed(adopted, {}));
-  report.add(actions_block("adopt", "From this log", std::move(Json::array().push(std::move(use)))));
+                    adopted);
+  if (read.diagnosis.fixes.empty())
+    report.add(actions_block("adopt", "From this log", std::move(Json::array().push(std::move(use)))));
   report.add_folded(steps_block(comparison.working));
   add_notes(report, read.question, comparison);
   for (const std::string& guess : comparison.plan.guesses) report.note("assumed", guess);

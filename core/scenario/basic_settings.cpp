@@ -137,7 +137,7 @@ constexpr auto kSettings = std::to_array<Setting>({
      "The text of an engine's log, error or /metrics. The answer explains it.", read_elsewhere, "", "fit plan"},
     {"source", "Your file", "engine", kText, 0, 0, "the command",
      "A command or deployment file to hand back with these settings written in. It sets nothing itself.",
-     read_elsewhere, "", kEveryView},
+     read_elsewhere, "", "fit plan"},
     {"launch-as", "Launch as", "engine", kChoice, 0, 0, "your file's own form", "How the launch is written out.",
      read_elsewhere, "command compose kubernetes", "fit plan"},
     {"prefix-caching", "Prefix caching", "engine", kSwitch, 0, 0, "the engine's",

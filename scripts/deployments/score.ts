@@ -36,7 +36,7 @@ async function outcomeOf(row: Row, text: string): Promise<[outcome: string, deta
     ...Object.fromEntries(SETTINGS.map((setting) => [setting, settings[setting] || DEFAULTS[setting] || ""])),
     servers: String(read.servers.length),
     model: row.model === "?" ? "?" : name,
-    length: settings[row.engine === "llama.cpp" ? "ctx-size" : "context"] ?? "",
+    length: settings[row.engine === "llama.cpp" ? "ctx-size" : "context"]?.replace("model", "") ?? "",
   };
   const misses = Object.entries(got).filter(([column, value]) => {
     const wanted = row[column] || DEFAULTS[column] || "";

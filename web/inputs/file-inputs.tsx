@@ -13,7 +13,7 @@ function useServers(source: string, variables: string, engine: string): string[]
   const [servers, setServers] = useState<string[]>([]);
   useEffect(() => {
     let isCurrent = true;
-    readLaunch(source, { models: [], settings: { variables, engine } }).then(
+    readLaunch(source, { models: [], settings: { variables, engine } as Changes }).then(
       (launch) => isCurrent && setServers(launch.servers),
       () => {},
     );

@@ -139,6 +139,24 @@ bool Editor::add(const Argument& argument) {
   return replace({anchor->place.end, anchor->place.end}, gap + words);
 }
 
+bool Editor::add_variable(const Argument& variable) {
+  for (const Word& other : server_.variables) {
+    const std::string_view name = leading_name(other.text);
+    const Span value = other.part(name.size() + 1).span();
+    if (value.empty() || other.has(kDefault | kDoubtful) || !is_plain(variable.value)) continue;
+    const std::size_t line = text_.rfind('\n', value.begin) + 1;
+    const std::string_view before = text_.substr(line, value.begin - line);
+    const std::string_view after = text_.substr(value.end, text_.find_first_of("\r\n", value.end) - value.end);
+    const std::size_t at = before.rfind(name);
+    const bool is_alone = at != std::string_view::npos && before.size() - at - name.size() <= 4 &&
+                          !before.contains("run ") && after.find_first_not_of("\"' \\") == std::string_view::npos;
+    if (!is_alone) continue;
+    return replace({line, line}, cat(before.substr(0, at), variable.name, before.substr(at + name.size()),
+                                     variable.value, after, line_end()));
+  }
+  return false;
+}
+
 bool Editor::remove(const Argument& argument) {
   const Word& first = server_.words[argument.first_word];
   const Word& last = server_.words[argument.first_word + argument.word_count - 1];

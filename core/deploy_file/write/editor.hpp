@@ -17,6 +17,7 @@ class Editor {
   bool set_value(const Traced& old, std::string_view value);  // where it is set, which may be in a variable
   bool remove(const Argument& argument);
   bool add(const Argument& argument);
+  bool add_variable(const Argument& variable);  // on a line like that of another
 
   [[nodiscard]] bool can_add(const Argument& argument) const { return anchor_for(argument) != nullptr; }
   [[nodiscard]] bool touches_other_servers() const;

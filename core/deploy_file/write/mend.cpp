@@ -49,11 +49,12 @@ class Mender {
   Result<WrittenLaunch> run() && {
     const Settings said = KVCALC_TRY(wanted_.read_back(server_, comment_lines()));
     // A pool that was measured is no flag to add.
-    Settings flagged = wanted_.settings;
-    if (KVCALC_TRY(wanted_.read_back(server_))["kv-pool"].empty()) flagged.set("kv-pool", "");
-    const std::string after = KVCALC_TRY(wanted_.command(flagged));
-    const Result<std::string> before =
-        wanted_.command(flagged["kv-pool"].empty() ? Settings(said).set("kv-pool", "") : said);
+    const bool has_pool_flag = !KVCALC_TRY(wanted_.read_back(server_))["kv-pool"].empty();
+    const auto command_for = [&](Settings settings) {
+      return wanted_.command(has_pool_flag ? settings : settings.set("kv-pool", ""));
+    };
+    const std::string after = KVCALC_TRY(command_for(wanted_.settings));
+    const Result<std::string> before = command_for(said);
     change_flags(before ? KVCALC_TRY(arguments_in(*before)) : written_flags(said), KVCALC_TRY(arguments_in(after)));
     change_counts(said);
     for (std::string& remark : remarks_in(after)) {
@@ -117,6 +118,10 @@ class Mender {
       if (own != nullptr && own->value == argument.value && (!own->value.empty() || own->name == argument.name))
         continue;
       if (own != nullptr && set_value(*own, argument.value, is_gguf)) continue;
+      if (own == nullptr && is_variable(argument) && editor_.add_variable(argument)) {
+        server_.variables.push_back(word_of(Traced::made_up(cat(argument.name, "=", argument.value))));
+        continue;
+      }
       const bool has_place = editor_.can_add(argument) && (own == nullptr || remove(*own));
       has_place ? added.push_back(argument) : append_item(by_hand_, cat("set ", in_words(argument)), "; ");
     }

@@ -43,10 +43,13 @@ bool is_unset(const Node& value) {
   return value.is_scalar() && (value.text().empty() || has_word("null ~", value.text()));
 }
 
-bool any_engine_reads(std::string_view flag) {
+bool is_read_by(const Dialect& dialect, std::string_view flag, bool by_rule = false) {
+  return find_flag(dialect, flag) != nullptr || (!by_rule && is_listed(dialect.unmodelled, flag));
+}
+
+bool any_engine_reads(std::string_view flag, bool by_rule = false) {
   return !has_word(kPlainWords, flag) && std::ranges::any_of(engines(), [&](const Engine* engine) {
-    return engine->dialect != nullptr &&
-           (find_flag(*engine->dialect, flag) || is_listed(engine->dialect->unmodelled, flag));
+    return engine->dialect != nullptr && is_read_by(*engine->dialect, flag, by_rule);
   });
 }
 
@@ -102,7 +105,7 @@ struct Values {
       take_model(member);
     } else if (any_engine_reads(flag) && value["enabled"].text() != "false") {
       const auto is_same = [&](const Word& word) { return word.text.starts_with(cat(flag, "=")); };
-      is_of_several |= std::ranges::any_of(keys, is_same);
+      is_of_several |= std::ranges::any_of(keys, is_same) && any_engine_reads(flag, true);
       keys.push_back(flag_word(flag, member, Notation::kChartKey));
     } else if (value.is_mapping()) {
       gather(value);
@@ -149,6 +152,11 @@ bool read_values(Reading& reading, const Node& node, const Surroundings& around,
   if (!values.model.empty()) words.insert(words.begin(), word_of(Traced::made_up("--model=").add(values.model)));
   read_flags(reading, words, values.variables, cat(values.hint, " ", around.name));
   for (Server& server : std::span(reading.servers).subspan(found_before)) {
+    // A chart's own key may be spelt like a flag of another engine.
+    std::erase_if(server.words, [&](const Word& word) {
+      return word.notation == Notation::kChartKey &&
+             !is_read_by(*server.dialect, word.from(0).substr(0, word.text.find('=')));
+    });
     server.image = values.image;
     server.gpus = values.gpus;
     server.replicas = values.replicas;
