@@ -25,7 +25,7 @@ Count compressor_elements(const CachePart& part) {
 Count padded(Count cells) { return round_up(cells, kCellStep); }
 
 Count Cache::cells_per_stream(const Cells& cells) const {
-  if (window == 0) return padded(ceil_div(cells.per_stream, part->stride));
+  if (window == 0) return padded(ceil_div(cells.per_stream, stride));
   return padded(std::min(cells.per_stream, window * (cells.slots / cells.streams) + cells.ubatch));
 }
 
@@ -73,8 +73,9 @@ void CacheRules::add_layer(std::size_t layer, Caches& caches) const {
   const Architecture& architecture = footprint_.architecture;
   const std::vector<CachePart>& parts = architecture.kinds[architecture.layers[layer]].parts;
   for (const CachePart& part : parts) {
-    caches.state += kFloat * (part.is_state() ? part.entry_elements() : compressor_elements(part));
     const bool is_indexer = part.holds == Holds::kIndexer;
+    const bool is_pooled = is_indexer && rules_.known.pooled_rows > 0;
+    if (!is_pooled) caches.state += kFloat * (part.is_state() ? part.entry_elements() : compressor_elements(part));
     if (part.is_state() || (is_indexer && !rules_.build.caches_indexers)) continue;
 
     const Count own_window = window_of(part, layer);
@@ -86,12 +87,13 @@ void CacheRules::add_layer(std::size_t layer, Caches& caches) const {
       continue;
     }
     const GgufConversion::Heads heads = heads_of(part);
-    const Count keys = heads.count * heads.key_width;
+    const Count keys = heads.count * heads.key_width * (is_pooled ? rules_.known.pooled_rows : 1);
     Count values = heads.count * heads.value_width;
     // Without flash attention V is stored transposed, and every layer's row is as wide as the widest.
     if (values > 0 && !rules_.flash_attention && options_.widens_values) values = widest_values_;
     if (is_indexer && rules_.known.has(kDenseLead)) values = parts.front().value_width.value;
-    caches.attention.push_back({&part, keys, values, window, footprint_.key_format, footprint_.value_format});
+    caches.attention.push_back(
+        {&part, keys, values, window, footprint_.key_format, footprint_.value_format, is_pooled ? 1 : part.stride});
   }
 }
 

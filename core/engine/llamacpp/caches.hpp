@@ -23,6 +23,7 @@ struct Cache {
   Count window;  // 0 if it keeps everything
   const CacheFormat* key_format;
   const CacheFormat* value_format;
+  Count stride = 1;  // tokens for each cell
   Bytes cell = key_format->bytes(keys) + value_format->bytes(values);
   Count layers = 1;
   bool of_draft = false;

@@ -6,6 +6,9 @@
 namespace kvcalc::llamacpp {
 namespace {
 
+// A judgement: a smaller cache type is worth its loss only if it keeps a tenth less in system memory.
+constexpr double kMostMovedWithSmallCache = 0.9;
+
 // Searches one server, whose options it changes.
 class Search {
  public:
@@ -17,9 +20,14 @@ class Search {
         layers_(count_of(server_.footprint.architecture.layers)),
         has_experts_(server_.footprint.architecture.experts > 0) {}
 
+  // The least that a placement on offer keeps in system memory, of what each token reads.
+  [[nodiscard]] std::optional<Bytes> least_moved() const { return least_moved_; }
+
   void add_to(std::vector<Proposal>& proposals, const Settings& base, std::string_view cache_words) {
     const auto offer = [&](const std::string& moved) {
       if (!server_.host_holds(cells_)) return;
+      const Offloaded kept = server_.offloaded(cells_);
+      least_moved_ = std::min(least_moved_.value_or(kept.total()), kept.total() - kept.other);
       proposals.push_back({cat(moved, cache_words), changes(base), Proposal::Costs::kSpeed});
     };
     LlamaCppOptions& options = server_.options;
@@ -96,6 +104,7 @@ class Search {
   bool splits_;
   Count layers_;
   bool has_experts_;
+  std::optional<Bytes> least_moved_;
 };
 
 }  // namespace
@@ -105,7 +114,10 @@ std::vector<Proposal> offload_proposals(const Server& server, Count context, con
   std::vector<Proposal> proposals;
   const Scenario& scenario = server.scenario;
   if (scenario.kv_pool || !server.footprint.weights_known) return proposals;
-  Search(server, context, levers).add_to(proposals, base, "");
+  Search as_given(server, context, levers);
+  as_given.add_to(proposals, base, "");
+  const std::optional<Bytes> moved = as_given.least_moved();
+  if (moved == Bytes()) return proposals;
 
   // A cache type that the user chose is kept.
   if (server.footprint.key_format->block_elements > 1 || scenario.value_format != nullptr) return proposals;
@@ -113,10 +125,11 @@ std::vector<Proposal> offload_proposals(const Server& server, Count context, con
   smaller.key_format = smaller.value_format = &small_cache;
   const Result<Server> other = start_server(smaller, scenario, server.options, server.rules.build, context);
   if (!other) return proposals;
-  Search(*other, context, levers)
-      .add_to(proposals, Settings(base).set("kv-dtype", small_cache.name),
-              cat(", with a ", small_cache.name, " cache"));
-  return proposals;
+  std::vector<Proposal> all = proposals;
+  Search with_smaller(*other, context, levers);
+  with_smaller.add_to(all, Settings(base).set("kv-dtype", small_cache.name),
+                      cat(", with a ", small_cache.name, " cache"));
+  return moved && with_smaller.least_moved() > scaled(*moved, kMostMovedWithSmallCache) ? proposals : all;
 }
 
 }  // namespace kvcalc::llamacpp

@@ -45,7 +45,7 @@ Batching batching_of(const Server& server, const Load& load, const Cells& cells,
                     .draft_tokens = server.draft.footprint ? options.draft_tokens : 0,
                     .fixed = caches.state};
   for (const Cache& cache : caches.attention) {
-    batching.ramps.push_back({(cache.cell * cache.layers).real() / cache.part->stride.real(), cache.window});
+    batching.ramps.push_back({(cache.cell * cache.layers).real() / cache.stride.real(), cache.window});
   }
   batching.pool = requests > 0 ? caches.bytes(server.cells(requests, cells.per_stream)) : Bytes();
   if (&caches == &load.holding->caches) batching.pool = std::clamp(load.pool, Bytes(), *batching.pool);

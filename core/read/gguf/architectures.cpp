@@ -68,9 +68,10 @@ constexpr auto kArchitectures = std::to_array<GgufArchitecture>({
     {"nemotron_h nemotron_h_moe", "nemotron_h", kOneMixerOrMlp | kIgnoresWindow},
     {"qwen3next", "qwen3_next", kDeltaNet | kIgnoresWindow},
     {"qwen35 qwen35moe", "qwen3_5_text qwen3_5_moe_text", kDeltaNet | kLoadsDrafts | kIgnoresWindow},
-    {"clover_moe qwen4exp", "qwen4_exp qwen4_exp_text", kDeltaNet | kIgnoresWindow | kAfter10256},
-    {"bailingmoe3 kimi-k3 glm5-next metis16", "bailing_hybrid kimi_k3 glm5_next glm5_next_text",
-     kIgnoresWindow | kAfter10256},
+    {"clover_moe", "", kDeltaNet | kIgnoresWindow | kAfter10256},
+    {"qwen4exp", "qwen4_exp qwen4_exp_text", kDeltaNet | kIgnoresWindow | kAfter10256, 0, 0, 2},
+    {"glm5-next", "glm5_next glm5_next_text", kIgnoresWindow | kAfter10256, 0, 0, 3},
+    {"bailingmoe3 kimi-k3 metis16", "bailing_hybrid kimi_k3", kIgnoresWindow | kAfter10256},
     {"minimax-01", "minimax minimax_text_01 minimax_m1", kLightning | kIgnoresWindow | kAfter10256},
 
     {"t5", "", kEncoderDecoder | kIgnoresWindow},

@@ -43,6 +43,7 @@ struct GgufArchitecture {
   std::uint32_t traits = 0;
   int period = 0;  // one layer in so many keeps the whole context, and the others slide
   int window = 0;
+  int pooled_rows = 0;  // of an indexer that pools its keys: llama.cpp keeps so many rows for every token
 
   [[nodiscard]] bool has(Trait trait) const { return (traits & trait) != 0; }
   [[nodiscard]] bool slides(Count layer, Count its_period) const {

@@ -25,6 +25,13 @@ Fact GgufKeys::positive(std::string_view key, std::size_t layer) {
   return {1};
 }
 
+bool GgufKeys::lists(std::string_view key, std::size_t layer) const {
+  for (const JsonView item : keys_[key].items()) {
+    if (item.count() == static_cast<int>(layer)) return true;
+  }
+  return false;
+}
+
 Fact GgufKeys::derived(Count value, std::string_view formula) {
   return {value, Fact::Origin::kFile, std::string(formula)};
 }

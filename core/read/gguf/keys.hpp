@@ -14,6 +14,9 @@ class GgufKeys {
   GgufKeys(JsonView keys, std::string_view architecture) : keys_(keys), architecture_(architecture) {}
 
   [[nodiscard]] bool has(std::string_view key) const { return static_cast<bool>(keys_[key]); }
+  // llama.cpp's own saver writes 0 for every size that a model lacks.
+  [[nodiscard]] bool has_size(std::string_view key) const { return has(key) && keys_[key].count() != 0; }
+  [[nodiscard]] bool lists(std::string_view key, std::size_t layer) const;
   [[nodiscard]] bool is_list(std::string_view key) const { return keys_[key].is_array(); }
 
   // A key may be one number for all layers, or a list with one for each.

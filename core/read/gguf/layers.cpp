@@ -11,7 +11,10 @@ using enum GgufArchitecture::Trait;
 
 constexpr std::string_view kHeads = "attention.head_count";
 constexpr std::string_view kPattern = "attention.sliding_window_pattern";
+constexpr std::string_view kSources = "attention.kv_source_layers";
 constexpr Count kMostLoops = 64;
+constexpr Count kDeltaNetInterval = 4;
+constexpr Count kLightningInterval = 8;
 
 CachePart fixed(Holds holds, Fact heads, Fact width) {
   return {.holds = holds, .keeps = Keeps::kFixed, .heads = std::move(heads), .key_width = std::move(width)};
@@ -35,8 +38,8 @@ class LayerReader {
       first_heads_ = keys.count(kHeads, 0, layer);
     }
     has_state_ = known.has(kOnlyState) || known.has(kDeltaNet) || known.has(kStateBesideAttention) ||
-                 keys.has("ssm.state_size") || keys.has("shortconv.l_cache") || keys.has("kda.head_dim") ||
-                 keys.has("wkv.head_size");
+                 known.has(kLightning) || keys.has_size("ssm.state_size") || keys.has_size("shortconv.l_cache") ||
+                 keys.has_size("kda.head_dim") || keys.has_size("wkv.head_size");
     if (!has_state_ && first_heads_ == 0) keys.positive(kHeads);
   }
 
@@ -46,7 +49,7 @@ class LayerReader {
     LayerKind kind;
     if (kv_heads.value > 0 && (!recurrent || known_.has(kStateBesideAttention))) {
       kind.query_heads = keys_.positive(kHeads, layer).value;
-      if (std::cmp_less(layer, first_shared_.value())) add_attention(kind, layer, kv_heads);
+      if (has_own_cache(layer)) add_attention(kind, layer, kv_heads);
     }
     if (recurrent) add_state(kind);
     if (kind.parts.empty()) kind.name = kind.query_heads > 0 ? "shared cache" : "MLP only";
@@ -62,10 +65,17 @@ class LayerReader {
   }
 
  private:
+  bool has_own_cache(std::size_t layer) {
+    const Count own = static_cast<int>(layer);
+    return own < first_shared_ && keys_.count("attention.kv_source_map", own, layer) == own;
+  }
+
   bool is_recurrent(std::size_t layer, Count kv_heads) {
     if (known_.has(kOnlyState) || known_.has(kStateBesideAttention)) return true;
     if (keys_.has("attention.recurrent_layers")) return keys_.count("attention.recurrent_layers", 0, layer) != 0;
-    const Count interval = keys_.count("full_attention_interval", known_.has(kDeltaNet) ? 4 : 0);
+    const Count interval = keys_.count("full_attention_interval", known_.has(kDeltaNet)    ? kDeltaNetInterval
+                                                                  : known_.has(kLightning) ? kLightningInterval
+                                                                                           : 0);
     if (interval > 0) return Count(static_cast<int>(layer) + 1) % interval != 0;
     return kv_heads == 0 && !(known_.has(kOneMixerOrMlp) && keys_.count("feed_forward_length", 0, layer) > 0);
   }
@@ -96,7 +106,7 @@ class LayerReader {
     const bool sliding = slides(layer);
     CachePart part{
         .heads = kv_heads, .key_width = head_width("key", sliding), .value_width = head_width("value", sliding)};
-    if (keys_.has("attention.key_length_mla") || known_.has(kCompressed)) {
+    if (keys_.has_size("attention.key_length_mla") || known_.has(kCompressed)) {
       part = {.holds = Holds::kLatent, .heads = kv_heads, .key_width = part.key_width};
     } else if (known_.has(kLatent)) {
       model_.gguf.whole_heads = {kv_heads.value, part.key_width.value, part.value_width.value};
@@ -115,9 +125,10 @@ class LayerReader {
     if (known_.has(kCompressed)) {
       if (!keys_.is_list("attention.compress_ratios")) keys_.fail("attention.compress_ratios", "is missing");
       compressed.stride = keys_.count("attention.compress_ratios", 0, layer);
+      if (keys_.has(kSources) && !keys_.lists(kSources, layer)) compressed.stride = 0;  // it reads an earlier layer's
       if (compressed.stride > 0) add(kind, "compressed attention", compressed);
     }
-    if (!keys_.has("attention.indexer.key_length") || !is_sparse(layer, compressed.stride)) return;
+    if (!keys_.has_size("attention.indexer.key_length") || !is_sparse(layer, compressed.stride)) return;
     const Count picks = keys_.count("attention.indexer.top_k") * keys_.count("attention.indexer.block_size", 1);
     kind.attended_tokens = picks + part.span.value;
     if (!has_own_indexer(layer)) return;
@@ -128,7 +139,7 @@ class LayerReader {
   }
 
   bool is_sparse(std::size_t layer, Count stride) {
-    if (known_.has(kCompressed)) return stride == 4;
+    if (known_.has(kCompressed)) return keys_.has(kSources) ? stride > 0 : stride == 4;
     return !known_.has(kDenseLead) || std::cmp_greater_equal(layer, keys_.count("leading_dense_block_count").value());
   }
 
@@ -144,18 +155,22 @@ class LayerReader {
 
   void add_state(LayerKind& kind) {
     const Fact hidden = keys_.positive("embedding_length");
-    if (keys_.has("wkv.head_size")) {
+    if (keys_.has_size("wkv.head_size")) {
       const Fact size = keys_.positive("wkv.head_size");
       add(kind, "RWKV", fixed(Holds::kState, hidden, size));
       add(kind, "RWKV", fixed(Holds::kConvolution, hidden, keys_.fact("token_shift_count", {2})));
-    } else if (keys_.has("shortconv.l_cache")) {
+    } else if (keys_.has_size("shortconv.l_cache")) {
       add(kind, "convolution", fixed(Holds::kConvolution, hidden, past_inputs("shortconv.l_cache", 0)));
-    } else if (keys_.has("kda.head_dim")) {
+    } else if (keys_.has_size("kda.head_dim")) {
       const Fact heads = keys_.positive(kHeads);
       const Count size = keys_.positive("kda.head_dim").value;
       const Fact channels = GgufKeys::derived(heads.value * size * 3, "3 × attention.head_count × kda.head_dim");
       add(kind, "gated delta", fixed(Holds::kState, heads, GgufKeys::derived(size * size, "kda.head_dim²")));
       add(kind, "gated delta", fixed(Holds::kConvolution, channels, past_inputs("ssm.conv_kernel", 4)));
+    } else if (known_.has(kLightning)) {
+      const Count size = head_width("key", false).value;
+      add(kind, "lightning attention",
+          fixed(Holds::kState, keys_.positive(kHeads), GgufKeys::derived(size * size, "attention.key_length²")));
     } else {
       add_state_space(kind);
     }

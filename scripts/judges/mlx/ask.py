@@ -17,9 +17,7 @@ from mlx_lm.models.cache import ArraysCache, make_prompt_cache
 from mlx_lm.utils import MODEL_REMAPPING, _get_classes, quantize_model
 from transformers import CONFIG_MAPPING, AutoConfig
 
-PROMPT_STEP = 2048
-DECODED = 2
-SHORT = 5  # without a GPU, a recurrent layer takes a prompt token by token
+SHORT = 3  # without a GPU, a recurrent layer takes a prompt token by token
 GROUP = 64
 # Keys that mlx-lm requires and that change no size.
 FILLERS = {
@@ -85,18 +83,16 @@ def build(config: Json) -> Any:
     return model
 
 
-def weight_bytes(config: Json, bits: int) -> int:
-    model = build(config)
+def weight_bytes(model: Any, bits: int) -> int:
     if bits < 16:
         quantize_model(model, {}, GROUP, bits)
     return sum(array.nbytes for _, array in tree_flatten(model.parameters()))
 
 
 def cache_bytes(model: Any, tokens: int, bits: int | None) -> int:
-    """After a prompt that is taken in steps, as generate_step takes it, and a few new tokens."""
+    """After a prompt and one new token."""
     cache = make_prompt_cache(model)
-    prompt = tokens - DECODED
-    for step in [min(PROMPT_STEP, prompt - done) for done in range(0, prompt, PROMPT_STEP)] + [1] * DECODED:
+    for step in (tokens - 1, 1):
         model(mx.zeros((1, step), dtype=mx.int32), cache=cache)
         maybe_quantize_kv_cache(cache, 0, GROUP, bits)
     return sum(layer.nbytes for layer in cache)
@@ -109,13 +105,12 @@ def is_recurrent(cache: Any) -> bool:
 def measure(question: Json) -> Json:
     print(question["id"], file=sys.stderr)
     try:
-        config = question["config"] if question.get("whole") else with_defaults(question["config"])
+        config = with_defaults(question["config"])
         model = build(config)
         contexts = [SHORT] if is_recurrent(make_prompt_cache(model)) else question["contexts"]
         answer: Json = {
             "contexts": contexts,
             "cache": [cache_bytes(model, tokens, None) for tokens in contexts],
-            "weights": [weight_bytes(config, bits) for bits in question["bits"]],
         }
     except Exception as error:
         return {"failed": str(error)[:100]}
@@ -123,6 +118,8 @@ def measure(question: Json) -> Json:
         answer["quantised"] = cache_bytes(model, contexts[-1], question["cache_bits"])
     except Exception:
         answer["quantised"] = None
+    # Quantising changes the model, so a second quantised format needs another.
+    answer["weights"] = [weight_bytes(model if at < 2 else build(config), bits) for at, bits in enumerate(question["bits"])]
     return answer
 
 
