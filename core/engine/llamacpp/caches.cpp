@@ -59,7 +59,7 @@ Count CacheRules::window_of(const CachePart& part, std::size_t layer) const {
   if (options_.full_windows || part.stride > 1) return 0;
   if (scenario_.window) return part.span.value;  // the user's what-if
   if (known.has(kIgnoresWindow) || model_window_ == 0) return 0;
-  if (known.has(kAllSlide)) return model_window_;
+  if (known.has(kAllSlide) && !known.has(kCompressed)) return model_window_;
   if (known.has(kReadsList) || known.period == 0) return part.span.value;
   if (rules_.build.follows_lists)
     return part.span.value > 0 && known.has(kFixedWindow) ? known.window : part.span.value;

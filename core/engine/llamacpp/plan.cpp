@@ -82,6 +82,9 @@ Plan plan_server(const Server& server, Count context, Working* working) {
     plan.guesses.push_back(std::move(guess));
   }
   guess_about_companions(footprint, server.options, server.draft, plan.guesses);
+  if (server.rules.known.names == "deepseek41" && server.shares.size() > 1) {
+    plan.guesses.emplace_back("A compressed cache that layers on two devices share is copied, which is left out.");
+  }
   if (working != nullptr) explain(server, cells, context, plan, *working);
   return plan;
 }

@@ -51,6 +51,10 @@ bool caches_whole_heads(const Model& model) { return has_word(kWholeHeads, model
 bool has_16_bit_state(const Model& model) { return has_word(kHalfState, model.model_type); }
 bool has_own_attention(const Model& model) { return has_word(kOwnAttention, model.model_type); }
 
+bool caches_indexer_twice(const Model& model) { return has_word("deepseek_v32 glm_moe_dsa", model.model_type); }
+bool indexes_every_layer(const Model& model) { return model.model_type == "glm_moe_dsa"; }
+bool raises_some_matrices(const Model& model) { return has_word("granite granitemoe", model.model_type); }
+
 bool can_quantise_cache(const Model& model) {
   const auto is_beyond_it = [&](const CachePart& part) {
     return (part.keeps == CachePart::Keeps::kWindow && keeps_windows(model)) ||

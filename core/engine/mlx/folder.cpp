@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/mlx/families.hpp"
 #include "model/weight_format.hpp"
 
 namespace kvcalc::mlx {
@@ -59,6 +60,10 @@ std::string guess_about_type(const Footprint& footprint, const Scenario& scenari
   const Model& model = *footprint.model;
   const std::string_view format = footprint.resolved.weight_format;
   if (scenario.weights || format.empty()) return "";
+  if (raises_some_matrices(model) && is_mlx_format(format) && format != "mlx8") {
+    return "mlx-lm keeps some of this family's matrices at 8 bits, which is left out. Give the MLX model's "
+           "config.json.";
+  }
   if (format == format_in_name(folder)) {
     if (!mentions(lowercase(folder), kOwnMixes)) return "";
     return cat(in_quotes(folder), " is its publisher's own mix, and is sized as ", format, ". Give its config.json.");

@@ -25,7 +25,7 @@ constexpr double kQuantisedScoreCopies = 2.15;
 constexpr Count kActivationCopies = 16;
 
 Count cached_elements(const Model& model, const CachePart& part, Count heads) {
-  if (part.holds == Holds::kIndexer) return part.entry_elements() * 2;  // stored as the values too
+  if (part.holds == Holds::kIndexer) return part.entry_elements() * (caches_indexer_twice(model) ? 2 : 1);
   if (part.holds != Holds::kLatent || !caches_whole_heads(model)) return part.entry_elements();
   // Each head's keys and values, as the up-projection makes them from the latent.
   for (const Tensor& tensor : model.weights.tensors) {
@@ -97,7 +97,8 @@ Held held_by_request(const Footprint& footprint, Count context, Count prompt_ste
       if (part.is_state()) {
         counter.add_state(part, layers[index]);
       } else if (layers[index] > 0) {
-        counter.add_cache(architecture.kinds[index], part, layers[index]);
+        const bool in_all = part.holds == Holds::kIndexer && indexes_every_layer(*footprint.model);
+        counter.add_cache(architecture.kinds[index], part, in_all ? count_of(architecture.layers) : layers[index]);
       }
     }
   }

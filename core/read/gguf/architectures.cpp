@@ -52,12 +52,12 @@ constexpr auto kArchitectures = std::to_array<GgufArchitecture>({
 
     {"deepseek2 mistral4", "deepseek_v2 deepseek_v3 kimi_k2 glm4_moe_lite youtu mistral4", kLatent | kIgnoresWindow},
     {"minicpm3 plm", "minicpm3", kLatent | kWholeHeads | kIgnoresWindow},
-    {"glm-dsa", "glm_moe_dsa", kLatent | kSharesIndexers | kIgnoresWindow},
+    {"glm-dsa", "glm_moe_dsa", kLatent | kListsIndexers | kSharesIndexers | kIgnoresWindow},
     {"deepseek32", "deepseek_v32", kLatent | kIgnoresWindow | kAfter9222},
     {"deepseek4", "deepseek_v4", kCompressed | kAllSlide | kAfter9222},
     {"deepseek41", "deepseek_v41 deepseek_v41_text", kCompressed | kAllSlide | kAfter10256},
-    {"hy_v4 mistral-large4", "hy_v4 mistral_large4", kLatent | kIgnoresWindow | kAfter10256},
-    {"dots3note", "dots3_note", kLatent | kReadsList | kAfter10256},
+    {"hy_v4 mistral-large4", "hy_v4 mistral_large4", kLatent | kListsIndexers | kIgnoresWindow | kAfter10256},
+    {"dots3note", "dots3_note", kLatent | kListsIndexers | kReadsList | kAfter10256},
     {"minimax-m3", "minimax_m3 minimax_m3_vl_text", kDenseLead | kIgnoresWindow | kAfter9222},
 
     {"mamba mamba2 rwkv6 rwkv6qwen2 rwkv7 arwkv7", "mamba mamba2 falcon_mamba", kOnlyState},
@@ -70,7 +70,7 @@ constexpr auto kArchitectures = std::to_array<GgufArchitecture>({
     {"qwen35 qwen35moe", "qwen3_5_text qwen3_5_moe_text", kDeltaNet | kLoadsDrafts | kIgnoresWindow},
     {"clover_moe", "", kDeltaNet | kIgnoresWindow | kAfter10256},
     {"qwen4exp", "qwen4_exp qwen4_exp_text", kDeltaNet | kIgnoresWindow | kAfter10256, 0, 0, 2},
-    {"glm5-next", "glm5_next glm5_next_text", kIgnoresWindow | kAfter10256, 0, 0, 3},
+    {"glm5-next", "glm5_next glm5_next_text", kListsIndexers | kIgnoresWindow | kAfter10256, 0, 0, 3},
     {"bailingmoe3 kimi-k3 metis16", "bailing_hybrid kimi_k3", kIgnoresWindow | kAfter10256},
     {"minimax-01", "minimax minimax_text_01 minimax_m1", kLightning | kIgnoresWindow | kAfter10256},
 

@@ -35,7 +35,8 @@ struct GgufArchitecture {
     kLoadsDrafts = 1 << 22,  // its layers for multi-token prediction take memory though they are not used
     kAfter9222 = 1 << 23,
     kAfter10256 = 1 << 24,
-    kLightning = 1 << 25,  // linear attention with no convolution, in all but every eighth layer
+    kLightning = 1 << 25,      // linear attention with no convolution, in all but every eighth layer
+    kListsIndexers = 1 << 26,  // a file may say which layers have one of their own
   };
 
   std::string_view names;         // of general.architecture, with spaces between

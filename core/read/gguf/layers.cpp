@@ -49,7 +49,7 @@ class LayerReader {
     LayerKind kind;
     if (kv_heads.value > 0 && (!recurrent || known_.has(kStateBesideAttention))) {
       kind.query_heads = keys_.positive(kHeads, layer).value;
-      if (has_own_cache(layer)) add_attention(kind, layer, kv_heads);
+      add_indexer(kind, layer, has_own_cache(layer) ? add_attention(kind, layer, kv_heads) : CachePart());
     }
     if (recurrent) add_state(kind);
     if (kind.parts.empty()) kind.name = kind.query_heads > 0 ? "shared cache" : "MLP only";
@@ -102,7 +102,8 @@ class LayerReader {
     return width;
   }
 
-  void add_attention(LayerKind& kind, std::size_t layer, const Fact& kv_heads) {
+  // Returns the part whose entries an indexer would choose among.
+  CachePart add_attention(LayerKind& kind, std::size_t layer, const Fact& kv_heads) {
     const bool sliding = slides(layer);
     CachePart part{
         .heads = kv_heads, .key_width = head_width("key", sliding), .value_width = head_width("value", sliding)};
@@ -128,14 +129,19 @@ class LayerReader {
       if (keys_.has(kSources) && !keys_.lists(kSources, layer)) compressed.stride = 0;  // it reads an earlier layer's
       if (compressed.stride > 0) add(kind, "compressed attention", compressed);
     }
-    if (!keys_.has_size("attention.indexer.key_length") || !is_sparse(layer, compressed.stride)) return;
+    compressed.span = part.span;
+    return compressed;
+  }
+
+  void add_indexer(LayerKind& kind, std::size_t layer, const CachePart& chosen) {
+    if (!keys_.has_size("attention.indexer.key_length") || !is_sparse(layer, chosen.stride)) return;
     const Count picks = keys_.count("attention.indexer.top_k") * keys_.count("attention.indexer.block_size", 1);
-    kind.attended_tokens = picks + part.span.value;
+    kind.attended_tokens = picks + chosen.span.value;
     if (!has_own_indexer(layer)) return;
     add(kind, "indexer",
         {.holds = Holds::kIndexer,
          .key_width = keys_.positive("attention.indexer.key_length"),
-         .stride = compressed.stride});
+         .stride = chosen.stride});
   }
 
   bool is_sparse(std::size_t layer, Count stride) {
@@ -144,6 +150,7 @@ class LayerReader {
   }
 
   bool has_own_indexer(std::size_t layer) {
+    if (!known_.has(kListsIndexers) && !known_.names.empty()) return true;
     const bool shares = known_.has(kSharesIndexers) && model_.context.value >= 1 << 20;
     return keys_.count("attention.indexer.types", !shares || layer < 2 || layer % 4 == 2 ? 1 : 0, layer) != 0;
   }

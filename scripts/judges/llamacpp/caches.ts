@@ -15,6 +15,8 @@ export interface CacheRow {
 }
 
 const FLAGS = ["-c 16384 -np 1", "-c 5000 -np 3 -ub 128", "-c 32768 -np 4 -kvu"];
+// Beside an indexer, llama.cpp keeps a few fixed tables for rotations, which kvcalc leaves out.
+const TABLE_BYTES = 2 ** 18;
 const IDLE_KEY = "deepstack_mapping";
 
 export function askCaches(engine: Installed): CacheRow[] {
@@ -35,7 +37,7 @@ export function askCaches(engine: Installed): CacheRow[] {
   });
 }
 
-/** An answer may differ only if it is marked as assumed. A model that has no cache may be refused. */
+/** A model that has no cache may be refused. */
 export async function cacheDifferences(rows: CacheRow[], version: string): Promise<string[]> {
   const differences: string[] = [];
   const all: Keys = {};
@@ -45,7 +47,9 @@ export async function cacheDifferences(rows: CacheRow[], version: string): Promi
       const settings = { command: `llama-server ${flags}`, "engine-version": version, weights: "1GB" };
       const answer = await fitOf(ggufModel(architecture, Object.fromEntries(stated)), settings);
       const ours = answer && allocated(answer);
-      if (!bytes[index] || ours === bytes[index] || answer?.confidence === "assumed") continue;
+      const theirs = bytes[index];
+      if (!theirs || Math.abs(theirs - (ours ?? 0)) <= (all["attention.indexer.key_length"] ? TABLE_BYTES : 0))
+        continue;
       differences.push(`${file} ${flags}: llama.cpp allocates ${bytes[index]} bytes, and kvcalc says ${ours}`);
     }
   }

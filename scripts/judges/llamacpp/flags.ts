@@ -39,7 +39,7 @@ const CHOICES = {
 };
 
 async function* writtenCommands(step: number): AsyncGenerator<string[]> {
-  const presets = (await library.catalog()).presets;
+  const { presets } = await library.catalog();
   for (const [index, drawn] of spread(CHOICES, presets.length).entries()) {
     if (index % step > 0) continue;
     const settings = { ...drawn, engine: "llama.cpp", memory: "", users: `${USERS}`, context: `${CONTEXT}` };

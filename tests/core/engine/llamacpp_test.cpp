@@ -88,9 +88,9 @@ TEST_CASE("llama.cpp departs from the model's own design") {
   const Model latent = gguf("deepseek2", lite + R"("attention.key_length": 576, "attention.value_length": 512,
     "attention.head_count_kv": 1, "attention.key_length_mla": 192)");
   CHECK(cache(whole_heads, "-c 8192") == "2160.00");
-  CHECK(cache(latent, "-c 8192 -ctv q4_0") == "243.00");
-  CHECK_THAT(refusal(latent, "-c 8192 -ctv q4_0", Settings().set("engine-version", "b10256")),
-             ContainsSubstring("one type"));
+  CHECK(mib(*planned(latent, "-c 8192 -ctv q4_0", Settings().set("engine-version", "9222"))->allocated_cache) ==
+        "243.00");
+  CHECK_THAT(refusal(latent, "-c 8192 -ctv q4_0"), ContainsSubstring("one type"));
 
   std::string slides;
   std::string heads;
@@ -122,17 +122,20 @@ TEST_CASE("state is 32 bits for each slot") {
     "attention.indexer.key_length": 128, "attention.compress_ratios": [)",
                             ratios, "]"));
   CHECK(mib(*planned(deepseek, "-c 8192 -np 1")->allocated_state) == "11.64");
-  CHECK(launched(deepseek, "-c 8192")->footprint.resolved.version == "10256");
+  CHECK(launched(deepseek, "-c 8192", Settings().set("engine-version", "9222"))->footprint.resolved.version == "10256");
 }
 
 // The logs of XiongjieDai/GPU-Benchmarks-on-LLM-Inference, for Llama 3 8B as Q4_K_M.
 TEST_CASE("layers are dealt over the devices as llama.cpp deals them") {
   const Model model = llama_8b();
-  const Deployment six = launched(model, "-m 8B-Q4_K_M.gguf -c 8192 -np 1 -fa off -ts 1,1,1,1,1,1").value();
-  const llamacpp::Server server = llamacpp::start_server(six.footprint, six.scenario).value();
+  const Deployment six = launched(model, "-m 8B-Q4_K_M.gguf -c 8192 -np 1 -fa off -ts 1,1,1,1,1,1",
+                                  Settings().set("engine-version", "9222"))
+                             .value();
+  const llamacpp::Server server = llamacpp::start_server(six.footprint, six.scenario, 8192).value();
   std::string caches;
   for (const llamacpp::Holding& device : server.placement.devices) {
-    const llamacpp::Load load = server.load(device, server.cells_for_users(8192));
+    const llamacpp::Load load =
+        server.load(static_cast<std::size_t>(&device - server.placement.devices.data()), server.cells_for_users(8192));
     append_item(caches, digits(load.cache / kMiB), " ");
     CHECK(std::abs(load.buffers.compute.real() / kMiB.real() / 640 - 1) < 0.1);
   }
@@ -175,11 +178,11 @@ TEST_CASE("a llama.cpp launch line is read with its defaults, and what is not mo
   CHECK(launch.settings["flash-attn"] == "on");
   CHECK(launch.settings["ubatch"] == "256");
   CHECK(launch.settings["slots"] == "4");
-  CHECK(launch.unmodelled == std::vector<std::string>{"--mmproj", "--override-tensor", "--split-mode row"});
+  CHECK(launch.unmodelled == std::vector<std::string>{"--override-tensor", "--split-mode row"});
   const Model model = llama_8b();
   CHECK(launched(model, "-hf org/M-GGUF:Q8_0")->footprint.resolved.weight_format == "q8_0");
   CHECK(launched(model, "-hf org/M-GGUF")->footprint.resolved.weight_format == "q4_k_m");
-  CHECK(launched(model, "-m M-UD-IQ3_XXS-00001-of-00002.gguf")->footprint.resolved.weight_format == "q3_k_m");
+  CHECK(launched(model, "-m M-UD-IQ3_XXS-00001-of-00002.gguf")->footprint.resolved.weight_format == "iq3_xxs");
 }
 
 TEST_CASE("the count that llama.cpp is given fits, one more does not, and its launch line allocates the same") {
