@@ -13,7 +13,8 @@ namespace {
 using Role = Tensor::Role;
 
 struct Format {
-  enum class Reach { kLayers, kMlx, kEverything };
+  // kMlpsOfMixtures: in a mixture of experts attention stays at 16 bits, as most published checkpoints have it.
+  enum class Reach { kLayers, kMlpsOfMixtures, kMlx, kEverything };
 
   std::string_view name;
   Packing packing;
@@ -29,8 +30,8 @@ constexpr auto kFormats = std::to_array<Format>({
     {"fp8", kChannelInt8},
     {"int8", {8, 128, 16}},
     {"int4", {4, 128, 16}},
-    {"nvfp4", kNvfp4},
-    {"mxfp4", kMxfp4},
+    {"nvfp4", kNvfp4, Reach::kMlpsOfMixtures},
+    {"mxfp4", kMxfp4, Reach::kMlpsOfMixtures},
     {"awq", awq_packing(4, 128)},
     {"gptq", gptq_packing(4, 128)},
     {"nf4", kNestedNf4},
@@ -49,7 +50,9 @@ const Format* find_format(std::string_view name) {
   return found == kFormats.end() ? nullptr : &*found;
 }
 
-bool reaches(Reach reach, const Tensor& tensor) {
+bool reaches(Reach reach, const Tensor& tensor, bool has_experts) {
+  if (reach == Reach::kMlpsOfMixtures && has_experts && tensor.role != Role::kExpert && tensor.role != Role::kMlp)
+    return false;
   if (reach != Reach::kMlx) return reach == Reach::kEverything || is_layer_matrix(tensor);
   return tensor.role != Role::kTower && (tensor.linear || tensor.role == Role::kEmbedding) &&
          tensor.columns % kMlxGroup == 0;
@@ -87,10 +90,11 @@ std::vector<Bytes> requantised(const Weights& weights, std::string_view name) {
   const Format* found = find_format(name);
   const Format& format = found != nullptr ? *found : kFormats.front();
   const bool keeps_experts = format.reach == Reach::kMlx && has_mxfp4_experts(weights);
+  const bool has_experts = std::ranges::count(weights.tensors, Role::kExpert, &Tensor::role) > 0;
   std::vector<Bytes> sizes;
   sizes.reserve(weights.tensors.size());
   for (const Tensor& tensor : weights.tensors) {
-    const Packing packing = reaches(format.reach, tensor) ? format.packing : Packing{};
+    const Packing packing = reaches(format.reach, tensor, has_experts) ? format.packing : Packing{};
     sizes.push_back(keeps_experts && tensor.role == Role::kExpert ? tensor.stored : packing.bytes(tensor));
   }
   return sizes;

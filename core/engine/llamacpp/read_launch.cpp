@@ -157,7 +157,7 @@ void settle_slots(Settings& settings) {
 
 // A repository's mmproj file is loaded unasked, and --no-mmproj drops even one that is named.
 void settle_encoders(Settings& settings) {
-  if (settings[kFindsEncoders] == "off") {
+  if (settings[kFindsEncoders] == "off" || (settings[kFromHub].empty() && settings["mmproj-file"].empty())) {
     settings.set("mmproj", "off").set("mmproj-file", "");
   } else if (!settings[kFromHub].empty()) {
     settings.set("mmproj", "auto");

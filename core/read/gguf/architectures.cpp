@@ -28,7 +28,7 @@ constexpr auto kArchitectures = std::to_array<GgufArchitecture>({
      "chameleon bailing_moe dots1 arcee ernie4_5 ernie4_5_moe hunyuan hunyuan_v1_moe hunyuan_v1_dense hunyuan_vl_text "
      "smollm3 seed_oss apertus minimax_m2 paddleocr_vl_text",
      kIgnoresWindow},
-    {"hy_v3 talkie nanbeige", "hy_v3", kIgnoresWindow | kAfter9222},
+    {"hy_v3 talkie nanbeige", "hy_v3 nanbeige", kIgnoresWindow | kAfter9222},
     {"sensenova_u1 k2-horizon hrm_text graniteswitch qwen3tts pockettts", "", kIgnoresWindow | kAfter10256},
     {"grok", "", kIgnoresWindow | kNoFlashAttention},
 

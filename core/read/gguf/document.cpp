@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t kMostParts = 1024;
 constexpr Count kMostTensors = 65'536;
 
-// The part that holds the model's keys comes first.
+// The part that holds the model's keys comes first, and an mmproj file last.
 Result<std::vector<GgufHeader>> read_parts(std::string_view headers) {
   std::vector<GgufHeader> parts;
   Count tensors;
@@ -26,6 +26,9 @@ Result<std::vector<GgufHeader>> read_parts(std::string_view headers) {
       return refuse("These GGUF files have over 1,024 parts or 65,536 tensors, the limit.");
     }
   } while (!headers.empty());
+  if (const auto encoders = std::ranges::find_if(parts, holds_encoders); encoders != parts.end()) {
+    std::rotate(encoders, encoders + 1, parts.end());
+  }
   return parts;
 }
 
@@ -58,7 +61,8 @@ Result<Json> gguf_document(std::string_view headers) {
   const std::vector<GgufHeader> parts = KVCALC_TRY(read_parts(headers));
   const JsonView first = parts.front().keys;
   KVCALC_TRY(check_is_model(first));
-  const Count missing = std::max<Count>(first["split.count"].count().value_or(1), 1) - count_of(parts);
+  const Count own_parts = count_of(parts) - (parts.size() > 1 && holds_encoders(parts.back()) ? 1 : 0);
+  const Count missing = std::max<Count>(first["split.count"].count().value_or(1), 1) - own_parts;
   if (missing < 0) return refuse("These GGUF files are not the parts of one model. Give one model at a time.");
 
   Weights weights = KVCALC_TRY(gguf_weights(parts));

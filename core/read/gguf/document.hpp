@@ -17,6 +17,7 @@ inline constexpr std::string_view kGgufDraftBytesKey = "kvcalc_draft_bytes";
 inline constexpr std::string_view kGgufMissingPartsKey = "kvcalc_missing_parts";
 
 // From the headers of a model's files laid end to end, in any order, each cut to its GgufHeader::size.
+// One of them may be its mmproj file.
 Result<Json> gguf_document(std::string_view headers);
 
 // Leaves the weights to the summary.

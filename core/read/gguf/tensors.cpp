@@ -123,6 +123,8 @@ std::string format_name(JsonView keys) {
 
 }  // namespace
 
+bool holds_encoders(const GgufHeader& part) { return part.keys["general.architecture"].text() == "clip"; }
+
 Result<Weights> gguf_weights(std::span<const GgufHeader> parts) {
   Weights weights{.tied_head = true, .format = format_name(parts.front().keys)};
   std::set<std::string_view> seen;
@@ -134,6 +136,7 @@ Result<Weights> gguf_weights(std::span<const GgufHeader> parts) {
       }
       Tensor& tensor = weights.tensors.emplace_back(KVCALC_TRY(place(entry)));
       tensor.stored = KVCALC_TRY(stored_size(parts, part, index));
+      if (holds_encoders(part)) tensor.role = Role::kTower;
       if (tensor.role == Role::kHead) weights.tied_head = false;
     }
   }
