@@ -128,6 +128,14 @@ TEST_CASE("the parts of a split file add up in any order, and a missing one is n
   CHECK_THAT(why_refused(small_llama().bytes() + second), ContainsSubstring("one model"));
 }
 
+TEST_CASE("an mmproj file adds its encoders to the model that it is given with") {
+  const std::string model = small_llama().bytes();
+  const std::string encoders = File().word("general.architecture", "clip").tensor("resampler.w", {256, 8}, kQ8).bytes();
+  CHECK(serve_weights(model_of(encoders + model), "", std::nullopt).towers == Bytes(64 * 34));
+  CHECK(gguf_document(model + encoders)->dump() == gguf_document(encoders + model)->dump());
+  CHECK_THAT(why_refused(encoders), ContainsSubstring("projector"));
+}
+
 TEST_CASE("layers for multi-token prediction are kept apart") {
   File file = small_llama().number("llama.nextn_predict_layers", 1);
   const Model model = model_of(file.tensor("blk.1.nextn.eh_proj.weight", {512, 256}, kF32).bytes());
