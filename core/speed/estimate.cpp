@@ -47,6 +47,7 @@ Steady steady_state(const Pace& pace, const Lengths& lengths, double running) {
   const double context = lengths.prompt + (lengths.output / 2);
   const double others = running - 1;
   const double steps = std::ceil(fresh / work.step_tokens);
+  const double waited_steps = terms[kFirstSteps] + (work.ranks > 1 ? terms[kRankSteps] : 0);
 
   Steady state;
   double decoding_share = 1;
@@ -66,9 +67,9 @@ Steady steady_state(const Pace& pace, const Lengths& lengths, double running) {
 
     const Batch beside{.decoding = decoding - 1, .context = (decoding - 1) * context};
     const double own = pace.prompt_seconds(lengths.prompt, cached, beside);
-    const double ahead = terms[kPromptQueue] * (arrivals * delay / decode) / 2;  // ρ / 2 (1 − ρ), as in an M/D/1 queue
+    const double ahead = (arrivals * delay / decode) / 2;  // ρ / 2 (1 − ρ), as in an M/D/1 queue
     const double queue = others > 0 ? delay * ahead * others / (ahead + others) : 0;
-    const double under_way = std::min(others, 1.0) * terms[kFirstSteps] * decode;
+    const double under_way = std::min(others, 1.0) * waited_steps * decode;
     state.first = pace.front_seconds(lengths.prompt) + own + queue + under_way;
     decoding_share = lengths.output * state.next / (state.first + (lengths.output * state.next));
   }

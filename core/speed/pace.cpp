@@ -47,9 +47,11 @@ StepParts Pace::pass(const Batch& batch, double busy_ranks) const {
   const double touched = experts_touched(routed);
   const double context = batch.decoding > 0 ? batch.context / batch.decoding : 0;
 
-  const double dense_math = (tokens * costs.dense_token) + (verified * costs.head_token) + costs.dense_unpack;
+  const double dense_math = (tokens * costs.dense_token) + (verified * costs.head_token) + costs.dense_least;
   const double expert_read = touched * costs.expert_read;
-  const double expert_math = (routed * costs.expert_token) + (touched * costs.expert_unpack);
+  const bool tiled = !work_.local || batch.prompt_tokens > 0;  // local engines decode with matrix-vector kernels
+  const double expert_math =
+      (routed * costs.expert_token) + (touched * (costs.expert_least + (tiled ? costs.expert_tile : 0)));
   const double cache_read = batch.decoding * costs.cache_read.at_mean(context);
   const double decode_math = verified * costs.decode_attention.at_mean(context);
   const double prompt_math = waited_prompts * costs.prompt_attention.at_mean(batch.prompt_depth);

@@ -68,11 +68,12 @@ class Pace {
     double request = 0;
     double dense_read = 0;
     double dense_token = 0;
-    double dense_unpack = 0;
+    double dense_least = 0;  // arithmetic, however few the tokens
     double head_token = 0;
     double expert_read = 0;
     double expert_token = 0;
-    double expert_unpack = 0;
+    double expert_least = 0;
+    double expert_tile = 0;
     double activation_token = 0;
     double routing_token = 0;
     double link_fixed = 0;
@@ -95,6 +96,7 @@ class Pace {
   void price_links();
   void price_host();
 
+  [[nodiscard]] double host_read_rate() const;
   [[nodiscard]] double experts_touched(double tokens) const;
   [[nodiscard]] StepParts pass(const Batch& batch, double busy_ranks) const;
   [[nodiscard]] StepParts step(const Batch& batch, double busy_ranks) const;

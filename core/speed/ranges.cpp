@@ -11,7 +11,7 @@ namespace {
 
 // The longest contexts among the fitted runs.
 constexpr double kLongestServed = 16384;
-constexpr double kLongestLocal = 36000;
+constexpr double kLongestLocal = 68000;
 
 // A measured run of the user's own leaves this share of the spread: the other loads are still predicted.
 constexpr double kSpreadAfterMeasuring = 0.6;
@@ -37,7 +37,7 @@ Widening widening_of(Doubt doubt) {
     case Doubt::kSpeculation:
       return {0.25, 0.1};
     case Doubt::kOffload:
-      return {0.3, 0.6};
+      return {0.2, 0.55};
     case Doubt::kHostBandwidth:
       return {0.4, 0.1};
     case Doubt::kLongContext:

@@ -17,20 +17,26 @@ enum class Term {
   kWeightRead,
   kExpertRead,
   kCacheRead,
-  kStateRead,
+  kHostRead,
+  kPackedCacheRead,  // of a cache under 16 bits, which has to be widened
   // Shares of the peak 16-bit arithmetic rate, and what narrower weights multiply the first two by.
   kMath,
   kExpertMath,
   kPromptAttention,
   kDecodeAttention,
-  kIndexerMath,
   kStateMath,
   kFp8Gain,
   kFp4Gain,
   kWidenedGain,
-  kUnpackTokens,  // widening quantised weights costs as much arithmetic as this many tokens
+  kSuperBlockGain,
+  // Arithmetic that a matrix costs however few tokens pass it, in tokens: padding to a tile, or unpacking.
+  kTileTokens,
+  kExpertTileTokens,
+  kUnpackTokens,
+  kSuperBlockTokens,
   // Microseconds.
   kStepTime,
+  kStageTime,  // to hand a step to the next device of a pipeline
   kRequestTime,
   kLayerTime,
   kExpertLayerTime,
@@ -53,14 +59,14 @@ enum class Term {
   kDecodeOverlap,  // how far the stages of a pipeline work at once
   kPromptOverlap,
   // System memory.
-  kHostRead,
+  kCoreRate,  // GB/s that the cores would take in from endlessly fast memory
   kHostLayerTime,
   kHostCopyShare,
   // The first token.
   kFirstTime,        // microseconds
   kPromptTokenTime,  // microseconds, outside the device
   kFirstSteps,       // decode steps waited for
-  kPromptQueue,      // prompts waited for, at the same load, beside a queue with random arrivals
+  kRankSteps,        // more of those, where data-parallel ranks wait to take prompts in together
   kBurstShare,       // of a closed loop's requests, those that arrive together
   // The logarithm of a range's high end over the estimate.
   kNextSpread,

@@ -1,9 +1,10 @@
 #include "speed/weight_work.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <string>
-#include <utility>
+#include <vector>
 
 namespace kvcalc::speed {
 namespace {
@@ -35,6 +36,18 @@ Parameters count_by_use(const Model& model) {
     (tensor.role == Role::kExpert ? parameters.experts : copied ? parameters.copied : parameters.split) += count;
   }
   return parameters;
+}
+
+double whole_layers(const Model& model) {
+  std::vector<std::array<bool, 2>> halves(model.architecture.layers.size());
+  for (const Tensor& tensor : model.weights.tensors) {
+    if (tensor.layer < 0 || tensor.layer >= std::ssize(halves) || tensor.role == Role::kSmall) continue;
+    const bool mlp = tensor.role == Role::kMlp || tensor.role == Role::kExpert || tensor.role == Role::kRouter;
+    halves[static_cast<std::size_t>(tensor.layer)][mlp ? 1 : 0] = true;
+  }
+  double layers = 0;
+  for (const auto& [mixes, has_mlp] : halves) layers += mixes && has_mlp ? 1 : 0.5;
+  return layers;
 }
 
 // Of the whole model. Embeddings are looked up, not read, unless the head is tied to them; towers see no text.
@@ -86,6 +99,7 @@ Matrices::Type type_of(double bytes, double parameters, std::string_view format,
   using enum Matrices::Type;
   const double bits = 8 * bytes / std::max(parameters, 1.0);
   if (parameters == 0 || bits >= kEightBitsUnder) return kWide;
+  if (mentions(format, "_k iq")) return kSuperBlocks;
   if (bits < kFourBitsUnder) return format.contains("fp4") && device.fp4 ? kFp4 : kWidened;
   return mentions(format, "fp8 fp4") && device.fp8 ? kFp8 : kWidened;
 }
@@ -123,6 +137,7 @@ WeightWork weight_work(const Deployment& deployment) {
       .head_flops = 2 * shape.vocabulary.real() * shape.hidden_size.real() / tp,
       .head_bytes = reads.head / tp,
       .active_share = shape.experts > 0 ? std::min(shape.active_experts.real() / shape.experts.real(), 1.0) : 1,
+      .layers = whole_layers(model),
       .expert_layers = reads.expert_layers,
       .bits = 8 * deployment.weights.total.real() / std::max(parameters.all, 1.0),
   };

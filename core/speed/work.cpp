@@ -63,6 +63,7 @@ Hardware hardware_of(const Scenario& scenario, const Plan& plan, double joined, 
 // Kernels are written and tuned for each of these apart.
 std::string_view kind_of_device(const Device& device, bool local) {
   constexpr double kStackedMemoryFrom = 1.9e12;
+  if (!local && device.vendor == "amd" && device.link > 0 && device.fp8) return device.fp4 ? "cdna4" : "cdna3";
   if (local || device.vendor != "nvidia") return device.vendor;
   if (device.link == 0 && device.bandwidth < kStackedMemoryFrom) return "nvidia-card";
   return device.fp4 ? "blackwell" : device.fp8 ? "hopper" : "ampere";
@@ -94,7 +95,7 @@ Drafting drafting_of(const Deployment& deployment, const Work& work, double toke
   Drafting drafting{.tokens = tokens,
                     .accepted = std::min(stated.value_or(guessed), tokens + 1),
                     .accepted_known = stated.has_value(),
-                    .bytes = weights.head_bytes + (in_layers / work.layers),
+                    .bytes = weights.head_bytes + (in_layers / weights.layers),
                     .layers = 1};
   if (const Model* draft = deployment.model().draft.get()) {
     const ParameterCounts counts = count_parameters(*draft);
@@ -133,7 +134,6 @@ std::optional<Work> work_of(const Deployment& deployment, const Plan& plan) {
             .weights = weight_work(deployment),
             .cache = cache_work(footprint),
             .room = room_of(footprint, plan),
-            .layers = static_cast<double>(shape.layers.size()),
             .hidden_bytes = kActivationBytes * shape.hidden_size.real(),
             .active_experts = shape.active_experts.real(),
             .narrow_cache = footprint.key_format->bits() < 16,

@@ -62,7 +62,6 @@ struct Work {
   Drafting drafting;
   Room room;
 
-  double layers = 0;
   double hidden_bytes = 0;  // of one token's hidden vector
   double active_experts = 0;
   bool narrow_cache = false;

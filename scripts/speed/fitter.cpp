@@ -1,46 +1,44 @@
 #include "fitter.hpp"
 
-#include <array>
+#include <algorithm>
 #include <cmath>
-#include <cstdio>
-#include <cstdlib>
 #include <map>
 #include <utility>
+
+#include "base/units.hpp"
 
 namespace kvcalc::speed {
 namespace {
 
-double knob(const char* name, double otherwise) {
-  const char* text = std::getenv(name);
-  return text ? std::atof(text) : otherwise;
-}
-
-// Standard deviations of the logarithm: of a kind of engine's own value, and of a factor on it.
-const double kValueDeviation = knob("VD", 0.6);
-const double kFactorDeviation = knob("FD", 0.25);
+// Standard deviations of the logarithm of a kind of engine's own value. Shares of the bandwidth are well known.
+constexpr double kValueDeviation = 0.3;
+constexpr double kReadDeviation = 0.1;
+constexpr std::size_t kReadShares = std::to_underlying(Term::kPackedCacheRead);
 
 // Errors past these count less and less (Cauchy's loss), since public runs hold mistakes and stalls.
-const double kNextScale = knob("NS", 0.15);
-const double kFirstScale = knob("FS", 0.4);
+constexpr Pair kScales = {0.15, 0.4};
 
 // Runs of one source, model, engine and device share their faults, so n of them count as n to this power.
-const double kSeriesPower = knob("SP", 0.5);
+constexpr double kSeriesPower = 0.5;
 
+constexpr std::size_t kFittedTerms = std::to_underlying(Term::kNextSpread);
 constexpr double kNudge = 1e-3;
+constexpr int kRounds = 4;
 constexpr int kStepsPerRound = 4;
-constexpr double kFirstDamping = 1;
-constexpr double kDampingFactor = 6;
+constexpr int kStepsWithout = 10;
+constexpr double kFirstDamping = 2;
+constexpr double kDampingFactor = 20;
 
-using Matrix = std::vector<std::vector<double>>;
-
-// Gaussian elimination, for a positive definite matrix with the right-hand side as its last column.
-std::vector<double> solve(Matrix matrix) {
+// Gaussian elimination, for a symmetric positive definite matrix with the right-hand side as its last column.
+std::vector<double> solve(std::vector<std::vector<double>> matrix) {
   const std::size_t size = matrix.size();
   for (std::size_t pivot = 0; pivot < size; ++pivot) {
-    for (std::size_t row = pivot + 1; row < size; ++row) {
-      const double factor = matrix[row][pivot] / matrix[pivot][pivot];
+    const std::vector<double>& above = matrix[pivot];
+    for (std::size_t index = pivot + 1; index < size; ++index) {
+      const double factor = above[index] / above[pivot];
       if (factor == 0) continue;
-      for (std::size_t column = pivot; column <= size; ++column) matrix[row][column] -= factor * matrix[pivot][column];
+      std::vector<double>& row = matrix[index];
+      for (std::size_t column = index; column <= size; ++column) row[column] -= factor * above[column];
     }
   }
   std::vector<double> solution(size);
@@ -52,37 +50,69 @@ std::vector<double> solve(Matrix matrix) {
   return solution;
 }
 
-std::array<double, 2> log_times(const Run& run, const Terms& terms) {
-  const Estimate estimate = estimate_users(Pace(run.work, terms), run.lengths, run.users);
-  return {std::log(estimate.next_token.value), std::log(estimate.first_token.value)};
+// The logarithms of the estimates over the measured times; 0 where there is none.
+Pair log_errors(const Run& run, const Terms& terms) {
+  const Estimate estimate = estimate_run(run, terms);
+  return {run.next_token > 0 ? std::log(estimate.next_token.value / run.next_token) : 0,
+          run.first_token > 0 ? std::log(estimate.first_token.value / run.first_token) : 0};
 }
 
-std::string series_of(const Run& run) { return run.source + run.model + run.device + run.work.term_sets; }
+std::string series_of(const Run& run) { return run.source + run.shape + run.chip + run.work.term_sets; }
+
+bool holds_values(std::string_view set) { return has_word("server local", set); }
 
 }  // namespace
 
-// A run's next token and first token.
-struct Fitter::Observation {
-  const Run* run;
-  std::array<double, 2> weights;
-  std::array<double, 2> errors;
-  std::vector<std::pair<std::size_t, std::array<double, 2>>> slopes;  // by cell
-};
-
-Estimate estimate_run(const Run& run, const TermTable& table) {
-  return estimate_users(Pace(run.work, table.product(run.work.term_sets)), run.lengths, run.users);
+TermTable prior_terms(std::string_view priors) {
+  TermTable table = TermTable::parse(priors);
+  for (TermTable::Set& set : table.sets) {
+    if (!holds_values(set.name)) set.terms.values.fill(1);
+  }
+  return table;
 }
 
-Fitter::Fitter(std::string_view priors) : text_(priors), priors_(TermTable::parse(priors)) {
+Fitter::Fitter(std::string_view priors, const Runs& runs) : priors_(prior_terms(priors)) {
+  std::map<std::string, int> series;
+  for (const Run* run : runs) ++series[series_of(*run)];
+  for (const Run* run : runs) {
+    auto group = std::ranges::find(groups_, run->work.term_sets, &Group::sets);
+    if (group == groups_.end()) group = groups_.insert(group, {.sets = run->work.term_sets});
+    group->observations.push_back({.run = run, .weight = std::pow(series[series_of(*run)], kSeriesPower - 1)});
+  }
+
   take_until(priors, '\n');
-  for (std::size_t term = 0; term < std::to_underlying(Term::kNextSpread); ++term) {
+  for (std::size_t term = 0; term < kFittedTerms; ++term) {
     std::string_view cells = take_until(priors, '\n');
     take_until(cells, '\t');
     for (std::size_t set = 0; !cells.empty(); ++set) {
-      const std::string_view cell = take_until(cells, '\t');
-      if (cell.empty() || cell == "0") continue;
-      const double deviation = has_word("server local", priors_.sets[set].name) ? kValueDeviation : kFactorDeviation;
-      cells_.push_back({set, term, 1 / (deviation * deviation)});
+      const double cell = parse_number(take_until(cells, '\t')).value_or(0);
+      if (cell == 0) continue;
+      const std::string_view name = priors_.sets[set].name;
+      bool used = false;
+      for (Group& group : groups_) {
+        if (!has_word(group.sets, name)) continue;
+        group.cells.push_back(cells_.size());
+        used = true;
+      }
+      const double deviation = !holds_values(name) ? cell : term < kReadShares ? kReadDeviation : kValueDeviation;
+      if (used) cells_.push_back({set, term, 1 / (deviation * deviation)});
+    }
+  }
+}
+
+void Fitter::measure_slopes(const TermTable& table) {
+  for (Group& group : groups_) {
+    const Terms terms = table.product(group.sets);
+    for (Observation& observation : group.observations) {
+      const Pair base = log_errors(*observation.run, terms);
+      observation.slopes.clear();
+      for (std::size_t term = 0; term < kFittedTerms; ++term) {
+        Terms nudged = terms;
+        nudged.values[term] *= std::exp(kNudge);
+        const Pair moved = log_errors(*observation.run, nudged);
+        if (moved == base) continue;
+        observation.slopes.push_back({term, {(moved[0] - base[0]) / kNudge, (moved[1] - base[1]) / kNudge}});
+      }
     }
   }
 }
@@ -91,98 +121,101 @@ double Fitter::from_prior(const Cell& cell, const TermTable& table) const {
   return std::log(table.sets[cell.set].terms.values[cell.term] / priors_.sets[cell.set].terms.values[cell.term]);
 }
 
-std::vector<Fitter::Observation> Fitter::observe(const Runs& runs, const TermTable& table) const {
-  std::map<std::string, int> series;
-  for (const Run* run : runs) ++series[series_of(*run)];
-  std::vector<Observation> observations;
-  for (const Run* run : runs) {
-    const Terms terms = table.product(run->work.term_sets);
-    const std::array<double, 2> base = log_times(*run, terms);
-    std::array<std::array<double, 2>, kTermCount> slopes = {};
-    for (std::size_t term = 0; term < std::to_underlying(Term::kNextSpread); ++term) {
-      Terms nudged = terms;
-      nudged.values[term] *= std::exp(kNudge);
-      const std::array<double, 2> moved = log_times(*run, nudged);
-      slopes[term] = {(moved[0] - base[0]) / kNudge, (moved[1] - base[1]) / kNudge};
-    }
-    const double weight = std::pow(series[series_of(*run)], kSeriesPower - 1);
-    Observation& observation = observations.emplace_back(
-        Observation{.run = run, .weights = {run->next_token > 0 ? weight : 0, run->first_token > 0 ? weight : 0}});
-    for (std::size_t index = 0; index < cells_.size(); ++index) {
-      const Cell& cell = cells_[index];
-      if (slopes[cell.term] != std::array<double, 2>{} && has_word(run->work.term_sets, table.sets[cell.set].name)) {
-        observation.slopes.emplace_back(index, slopes[cell.term]);
+Fitter::State Fitter::state_at(TermTable table, const std::vector<bool>& used) const {
+  State state{.table = std::move(table)};
+  for (const Group& group : groups_) {
+    const Terms terms = state.table.product(group.sets);
+    for (const Observation& observation : group.observations) {
+      const Pair errors = used[state.errors.size()] ? log_errors(*observation.run, terms) : Pair();
+      state.errors.push_back(errors);
+      for (const std::size_t which : {0U, 1U}) {
+        state.loss += observation.weight * std::log1p(std::pow(errors[which] / kScales[which], 2));
       }
     }
   }
-  return observations;
+  for (const Cell& cell : cells_) state.loss += cell.pull * std::pow(from_prior(cell, state.table), 2) / 2;
+  return state;
 }
 
-// Also brings each observation's errors up to date.
-double Fitter::loss(std::span<Observation> observations, const TermTable& table) const {
-  double sum = 0;
-  for (Observation& observation : observations) {
-    const Run& run = *observation.run;
-    const std::array<double, 2> times = log_times(run, table.product(run.work.term_sets));
-    observation.errors = {run.next_token > 0 ? times[0] - std::log(run.next_token) : 0,
-                          run.first_token > 0 ? times[1] - std::log(run.first_token) : 0};
-    sum += observation.weights[0] * std::log1p(std::pow(observation.errors[0] / kNextScale, 2));
-    sum += observation.weights[1] * std::log1p(std::pow(observation.errors[1] / kFirstScale, 2));
-  }
-  for (const Cell& cell : cells_) sum += cell.pull * std::pow(from_prior(cell, table), 2) / 2;
-  return sum;
-}
-
-// One Levenberg–Marquardt step.
-TermTable Fitter::stepped(std::span<const Observation> observations, TermTable table, double damping) const {
+// Each group is summed by term, and then spread over the cells that multiply those terms.
+Fitter::Matrix Fitter::normal_equations(const State& state, const std::vector<bool>& used) const {
   const std::size_t size = cells_.size();
   Matrix normal(size, std::vector<double>(size + 1));
-  for (const Observation& observation : observations) {
-    for (const auto& [which, scale] : {std::pair(0U, kNextScale), std::pair(1U, kFirstScale)}) {
-      const double error = observation.errors[which];
-      const double weight = 2 * observation.weights[which] / ((scale * scale) + (error * error));
-      if (weight == 0) continue;
-      for (const auto& [row, row_slopes] : observation.slopes) {
-        const double weighted = weight * row_slopes[which];
-        for (const auto& [column, slopes] : observation.slopes) normal[row][column] += weighted * slopes[which];
-        normal[row][size] -= weighted * error;
+  std::size_t index = 0;
+  for (const Group& group : groups_) {
+    std::array<std::array<double, kFittedTerms + 1>, kFittedTerms> by_term = {};
+    for (const Observation& observation : group.observations) {
+      const Pair errors = state.errors[index];
+      if (!used[index++]) continue;
+      const auto weight = [&](std::size_t which) {
+        return 2 * observation.weight / (std::pow(kScales[which], 2) + std::pow(errors[which], 2));
+      };
+      const Pair weights = {weight(0), weight(1)};
+      for (const auto& [row, slopes] : observation.slopes) {
+        const Pair pull = {weights[0] * slopes[0], weights[1] * slopes[1]};
+        for (const auto& [column, other] : observation.slopes) {
+          by_term[row][column] += (pull[0] * other[0]) + (pull[1] * other[1]);
+        }
+        by_term[row].back() -= (pull[0] * errors[0]) + (pull[1] * errors[1]);
       }
     }
-  }
-  for (std::size_t index = 0; index < size; ++index) {
-    normal[index][index] += cells_[index].pull + damping;
-    normal[index][size] -= cells_[index].pull * from_prior(cells_[index], table);
-  }
-  const std::vector<double> step = solve(std::move(normal));
-  for (std::size_t index = 0; index < size; ++index) {
-    table.sets[cells_[index].set].terms.values[cells_[index].term] *= std::exp(step[index]);
-  }
-  return table;
-}
-
-// The slopes cost most, so each round takes several steps along the same ones.
-TermTable Fitter::fit(const Runs& runs, TermTable start, int rounds) const {
-  TermTable best = std::move(start);
-  for (int round = 0; round < rounds; ++round) {
-    std::vector<Observation> observations = observe(runs, best);
-    double least = loss(observations, best);
-    double damping = kFirstDamping;
-    for (int step = 0; step < kStepsPerRound; ++step) {
-      TermTable tried = stepped(observations, best, damping);
-      if (const double reached = loss(observations, tried); reached < least) {
-        least = reached;
-        best = std::move(tried);
-      } else {
-        least = loss(observations, best);
-        damping *= kDampingFactor * kDampingFactor;
-      }
+    for (const std::size_t row : group.cells) {
+      const auto& sums = by_term[cells_[row].term];
+      for (const std::size_t column : group.cells) normal[row][column] += sums[cells_[column].term];
+      normal[row][size] += sums.back();
     }
   }
-  return best;
+  for (std::size_t cell = 0; cell < size; ++cell) {
+    normal[cell][cell] += cells_[cell].pull;
+    normal[cell][size] -= cells_[cell].pull * from_prior(cells_[cell], state.table);
+  }
+  return normal;
 }
 
-std::string Fitter::text_of(const TermTable& table) const {
-  std::string_view priors = text_;
+// Levenberg–Marquardt steps along the slopes that were last measured.
+TermTable Fitter::descend(TermTable start, const std::vector<bool>& used, int steps) const {
+  State best = state_at(std::move(start), used);
+  double damping = kFirstDamping;
+  for (int step = 0; step < steps; ++step) {
+    Matrix normal = normal_equations(best, used);
+    for (std::size_t cell = 0; cell < cells_.size(); ++cell) normal[cell][cell] += damping;
+    const std::vector<double> moves = solve(std::move(normal));
+    TermTable table = best.table;
+    for (std::size_t cell = 0; cell < cells_.size(); ++cell) {
+      table.sets[cells_[cell].set].terms.values[cells_[cell].term] *= std::exp(moves[cell]);
+    }
+    State tried = state_at(std::move(table), used);
+    if (tried.loss < best.loss) {
+      best = std::move(tried);
+      damping = std::max(damping / kDampingFactor, kFirstDamping);
+    } else {
+      damping *= kDampingFactor;
+    }
+  }
+  return best.table;
+}
+
+std::vector<bool> Fitter::all_but(const std::function<bool(const Run&)>& left_out) const {
+  std::vector<bool> used;
+  for (const Group& group : groups_) {
+    for (const Observation& observation : group.observations) used.push_back(!left_out(*observation.run));
+  }
+  return used;
+}
+
+void Fitter::fit(TermTable& table) {
+  const std::vector<bool> all = all_but([](const Run&) { return false; });
+  for (int round = 0; round < kRounds; ++round) {
+    measure_slopes(table);
+    table = descend(table, all, kStepsPerRound);
+  }
+}
+
+TermTable Fitter::fit_without(const std::function<bool(const Run&)>& left_out) const {
+  return descend(priors_, all_but(left_out), kStepsWithout);
+}
+
+std::string terms_text(std::string_view priors, const TermTable& table) {
   std::string text = cat(take_until(priors, '\n'), "\n");
   for (std::size_t term = 0; term < kTermCount; ++term) {
     std::string_view cells = take_until(priors, '\n');

@@ -2,7 +2,8 @@
 // term drawn towards its prior, so that one which the runs say little about keeps a plausible value.
 #pragma once
 
-#include <span>
+#include <array>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -10,18 +11,23 @@
 
 namespace kvcalc::speed {
 
-using Runs = std::vector<const Run*>;
+using Pair = std::array<double, 2>;  // of the next token and the first
 
-Estimate estimate_run(const Run& run, const TermTable& table);
+// In priors.tsv the columns "server" and "local" hold each term's likely value, and 0 where it has no part. The other
+// columns are factors, likely 1: a cell there is the standard deviation of the logarithm, and an empty one stays 1.
+TermTable prior_terms(std::string_view priors);
 
 class Fitter {
  public:
-  // The cells that the priors fill are those that are fitted. The text must outlive the fitter.
-  explicit Fitter(std::string_view priors);
+  // The text and the runs must outlive the fitter.
+  Fitter(std::string_view priors, const Runs& runs);
 
-  [[nodiscard]] const TermTable& priors() const { return priors_; }
-  [[nodiscard]] TermTable fit(const Runs& runs, TermTable start, int rounds) const;
-  [[nodiscard]] std::string text_of(const TermTable& table) const;
+  // Fits the columns that these runs have a part in, and leaves the others as they are in `table`.
+  void fit(TermTable& table);
+
+  // After fit(): starts again from the priors, without some runs. It keeps the slopes, which cost most and depend on
+  // no measured time.
+  [[nodiscard]] TermTable fit_without(const std::function<bool(const Run&)>& left_out) const;
 
  private:
   struct Cell {
@@ -29,16 +35,41 @@ class Fitter {
     std::size_t term;
     double pull;  // towards the prior: one over its variance
   };
-  struct Observation;
+  struct Slope {
+    std::size_t term;
+    Pair of_logarithms;
+  };
+  struct Observation {
+    const Run* run;
+    double weight;
+    std::vector<Slope> slopes;
+  };
+  // Runs that multiply the same columns.
+  struct Group {
+    std::string_view sets;
+    std::vector<std::size_t> cells;
+    std::vector<Observation> observations;
+  };
+  struct State {
+    TermTable table;
+    std::vector<Pair> errors;  // of each observation of each group
+    double loss = 0;
+  };
+  using Matrix = std::vector<std::vector<double>>;
 
-  [[nodiscard]] std::vector<Observation> observe(const Runs& runs, const TermTable& table) const;
-  [[nodiscard]] double loss(std::span<Observation> observations, const TermTable& table) const;
-  [[nodiscard]] TermTable stepped(std::span<const Observation> observations, TermTable table, double damping) const;
+  void measure_slopes(const TermTable& table);
   [[nodiscard]] double from_prior(const Cell& cell, const TermTable& table) const;
+  [[nodiscard]] State state_at(TermTable table, const std::vector<bool>& used) const;
+  [[nodiscard]] Matrix normal_equations(const State& state, const std::vector<bool>& used) const;
+  [[nodiscard]] TermTable descend(TermTable start, const std::vector<bool>& used, int steps) const;
+  [[nodiscard]] std::vector<bool> all_but(const std::function<bool(const Run&)>& left_out) const;
 
-  std::string_view text_;
   TermTable priors_;
   std::vector<Cell> cells_;
+  std::vector<Group> groups_;
 };
+
+// In the priors' layout, to three digits.
+std::string terms_text(std::string_view priors, const TermTable& table);
 
 }  // namespace kvcalc::speed

@@ -1,13 +1,10 @@
 #include "runs.hpp"
 
-#include <cstdio>
-#include <cstdlib>
-#include <filesystem>
-#include <fstream>
-#include <iterator>
+#include <cmath>
 #include <map>
 #include <utility>
 
+#include "base/units.hpp"
 #include "read/document.hpp"
 #include "read/presets.hpp"
 #include "scenario/settings.hpp"
@@ -15,9 +12,7 @@
 namespace kvcalc::speed {
 namespace {
 
-using Row = std::map<std::string_view, std::string_view>;
-
-double number_in(Row& row, std::string_view column) { return parse_number(row[column]).value_or(0); }
+constexpr double kMillisecond = 1e-3;
 
 Result<const Model*> preset(const std::string& id) {
   static std::map<std::string, Model> models;
@@ -28,60 +23,58 @@ Result<const Model*> preset(const std::string& id) {
   return &models.at(id);
 }
 
-Result<Run> run_of(Row& row) {
+Result<Run> read_run(Run run, std::string_view cells) {
+  const auto number = [&] { return parse_number(take_until(cells, '\t')).value_or(0); };
+  run.users = number();
+  run.lengths.prompt = number();
+  run.lengths.output = number();
+  run.next_token = kMillisecond * number();
+  run.first_token = kMillisecond * number();
+  run.lengths.cached_share = number() / run.lengths.prompt;
+
+  const Count context = std::llround(run.lengths.prompt + run.lengths.output);
   Settings settings;
-  for (const auto& [name, cell] : row) {
-    if (!cell.empty() && !name.starts_with('=') && !has_word("source model note cached-share", name))
-      settings.set(name, cell);
+  settings.set("users", decimal(run.users, 0)).set("context", digits(context));
+  for (std::string_view setting : split(run.settings, ' ')) {
+    const std::string_view name = take_until(setting, '=');
+    settings.set(name, setting);
   }
   const Scenario scenario = KVCALC_TRY(read_scenario(settings));
-  const Deployment deployment = KVCALC_TRY(deploy(*KVCALC_TRY(preset(std::string(row["model"]))), scenario));
-  const Lengths lengths{number_in(row, "prompt"), number_in(row, "output"), number_in(row, "cached-share")};
-  const Plan plan = KVCALC_TRY(deployment.plan(std::llround(lengths.prompt + lengths.output)));
-  std::optional<Work> work = work_of(deployment, plan);
+  const Deployment deployment = KVCALC_TRY(deploy(*KVCALC_TRY(preset(run.model)), scenario));
+  std::optional<Work> work = work_of(deployment, KVCALC_TRY(deployment.plan(context)));
   if (!work) return decline("It has no speed.");
-  return Run{.source = std::string(row["source"]),
-             .model = std::string(row["model"]),
-             .device = std::string(row["device"]),
-             .work = *std::move(work),
-             .lengths = lengths,
-             .users = scenario.users.real(),
-             .next_token = number_in(row, "=speed.next_token_seconds"),
-             .first_token = number_in(row, "=speed.first_token_seconds")};
+  run.work = *std::move(work);
+
+  const Architecture& shape = deployment.footprint.architecture;
+  run.shape = cat(Count(std::ssize(shape.layers)), " ", shape.hidden_size, " ", shape.experts);
+  run.device = scenario.device.id;
+  run.chip = scenario.device.vendor == "apple" ? run.device.substr(0, run.device.rfind('-')) : run.device;
+  return run;
 }
 
 }  // namespace
 
-std::string read_file(const std::string& path) {
-  std::ifstream file(path);
-  if (!file) {
-    std::fprintf(stderr, "Cannot read %s\n", path.c_str());
-    std::exit(EXIT_FAILURE);
-  }
-  return {std::istreambuf_iterator<char>(file), {}};
-}
-
-std::vector<Run> read_runs(const std::string& path) {
-  const std::string content = read_file(path);
-  std::string_view text = content;
-  const std::vector<std::string_view> columns = split(take_until(text, '\n'), '\t');
+Result<std::vector<Run>> read_runs(std::string_view text) {
   std::vector<Run> runs;
+  Run set_up;
   while (!text.empty()) {
-    const std::string line(take_until(text, '\n'));
-    std::string_view cells = line;
-    Row row;
-    for (const std::string_view column : columns) row[column] = take_until(cells, '\t');
-    Result<Run> run = run_of(row);
-    if (!run) {
-      std::fprintf(stderr, "Left out: %s on %s: %s\n", std::string(row["model"]).c_str(),
-                   std::string(row["device"]).c_str(), run.error().message.c_str());
+    std::string_view line = take_until(text, '\n');
+    if (line.starts_with('#')) continue;
+    if (!line.starts_with('\t')) {
+      set_up.source = take_until(line, '\t');
+      set_up.model = take_until(line, '\t');
+      set_up.settings = line;
       continue;
     }
-    run->table = std::filesystem::path(path).stem();
-    run->line = line;
+    Result<Run> run = read_run(set_up, line.substr(1));
+    if (!run) return refuse(set_up.model, " with ", set_up.settings, ": ", run.error().message);
     runs.push_back(*std::move(run));
   }
   return runs;
+}
+
+Estimate estimate_run(const Run& run, const Terms& terms) {
+  return estimate_users(Pace(run.work, terms), run.lengths, run.users);
 }
 
 }  // namespace kvcalc::speed

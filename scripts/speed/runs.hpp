@@ -1,7 +1,8 @@
-// Measured runs, read from tables whose columns are settings and whose measured fields start with "=".
+// The measured runs in runs/, each with the work of the deployment that it was taken on.
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "speed/estimate.hpp"
@@ -9,11 +10,12 @@
 namespace kvcalc::speed {
 
 struct Run {
-  std::string table;
   std::string source;
   std::string model;
+  std::string shape;  // the same for a model's quantisations, tunings and later versions
   std::string device;
-  std::string line;
+  std::string chip;  // the same for a chip's memory sizes
+  std::string settings;
 
   Work work;
   Lengths lengths;
@@ -22,9 +24,10 @@ struct Run {
   double first_token = 0;
 };
 
-std::string read_file(const std::string& path);
+using Runs = std::vector<const Run*>;
 
-// Rows that the core refuses are named on standard error.
-std::vector<Run> read_runs(const std::string& path);
+Result<std::vector<Run>> read_runs(std::string_view text);
+
+Estimate estimate_run(const Run& run, const Terms& terms);
 
 }  // namespace kvcalc::speed
