@@ -10,6 +10,10 @@
 namespace kvcalc {
 namespace {
 
+constexpr std::string_view kPolicies =
+    "When the cache is full, LRU drops what was used longest ago, and FIFO what came first. Optimal knows the future, "
+    "so no real policy does better.";
+
 std::string hit_percent(double rate) { return cat(decimal(rate * 100, 1), "%"); }
 
 Json curve_block(const Workload& workload) {
@@ -32,7 +36,7 @@ Json curve_block(const Workload& workload) {
   for (const CacheTier& tier : workload.tiers) {
     if (tier.tokens > 0) chart.mark(tier.name, tier.tokens.real() * token);
   }
-  return std::move(chart).finish();
+  return std::move(chart).finish(summary.fifo.rates.empty() ? "" : kPolicies);
 }
 
 Json tiers_block(const Workload& workload) {
@@ -76,9 +80,7 @@ Json sizes_block(const Workload& workload) {
     for (const double rate : {hits.fifo, hits.optimal}) table.cell(hit_percent(rate));
   }
   if (!has_policies) return std::move(table).finish();
-  return std::move(table).finish(
-      "When the cache is full, LRU drops what was used longest ago, and FIFO what came first. Optimal knows the "
-      "future, so no real policy does better.");
+  return std::move(table).finish(kPolicies);
 }
 
 }  // namespace

@@ -84,6 +84,24 @@ test("the element shows its table without scripts, and the live view with them",
   );
 });
 
+test("an element whose module fails keeps its table", async (t) => {
+  const page = await openArticle(t, "");
+  await page.context().route("**/*.wasm", (route) => route.abort());
+  await page.setContent(await snippetOf(t, "element"));
+  await page.frameLocator("iframe").getByRole("alert").waitFor({ state: "attached" });
+  await page.evaluate(() => new Promise(requestAnimationFrame));
+  assert.ok(await page.getByText("98 (604 MB)").first().isVisible());
+});
+
+test("a plain iframe may copy", async (t) => {
+  const fragment = "#v=1&model=Qwen/Qwen3-8B&view=plan&engine=vllm&device=h100-sxm";
+  const snippet = (await snippetOf(t, "iframe", fragment)).replace(/show=[^&]*/, "show=launch");
+  const page = await openArticle(t, snippet, { ...NARROW, permissions: ["clipboard-read", "clipboard-write"] });
+  await page.frameLocator("iframe").getByRole("button", { name: "Copy" }).click();
+  await shows(page.frameLocator("iframe"), "Copied");
+  assert.match(await page.evaluate(() => navigator.clipboard.readText()), /^vllm serve Qwen/);
+});
+
 test("ten elements load as they are neared, and download the module once", async (t) => {
   const snippet = await snippetOf(t, "element");
   let downloads = 0;

@@ -29,6 +29,35 @@ test("a trace is answered from the worker, downloads, and links by its summary",
   await shows(linked, "The summary of a trace of 300 requests");
 });
 
+test("while a replay runs the old answer is marked, and Copy link waits for the new one", async (context) => {
+  const page = await openSite(context, VIEW, { permissions: ["clipboard-read", "clipboard-write"] });
+  await openTrace(page, HEADER + rows(300));
+  await shows(page, "A trace of 300 requests");
+  await page.evaluate(() => {
+    const post = Worker.prototype.postMessage;
+    Worker.prototype.postMessage = function (...message) {
+      Worker.prototype.postMessage = post;
+      window.release = () => post.apply(this, message);
+    };
+  });
+  await page.fill("[name=rate]", "7");
+  await shows(page, "The answer below is from before this change");
+  await page.getByRole("button", { name: "Copy link" }).click();
+  await page.evaluate(() => window.release());
+  await shows(page, "Copied");
+  assert.match(await page.evaluate(() => navigator.clipboard.readText()), /(?=.*&rate=7&).*&replayed/);
+  assert.equal(await page.locator(".busy").count(), 0);
+});
+
+test("a bar applies on a click, and Back undoes it", async (context) => {
+  const page = await openSite(context, `${VIEW}&engine=vllm`);
+  await page.getByRole("button", { name: /^fp8 cache/ }).click();
+  await shows(page.locator(".headline"), "fp8 cache");
+  await page.waitForURL(/kv-dtype=fp8/);
+  await page.goBack();
+  await page.getByRole("button", { name: /^fp8 cache/ }).waitFor();
+});
+
 test("a dropped .json is a trace or a model, by what it holds", async (context) => {
   const page = await openSite(context, VIEW);
   await shows(page, "Azure conversations, 19,366 requests");

@@ -39,8 +39,7 @@ function unsetText({ settings, viewName }: Store, { name, fallback }: SettingInf
   const unchosen = viewName === "plan" ? "any" : viewName === "capacity" && settings.devices ? "several" : "";
   if (name === "device") return (!settings.memory && unchosen) || "any GPU";
   if (name === "memory") return settings.device ? "its own" : unchosen ? "–" : fallback;
-  if (name === "context" && viewName === "plan") return "the model's";
-  return name === "context" && viewName === "traffic" ? "the longest that fits the model" : fallback;
+  return name === "context" && (viewName === "plan" || viewName === "traffic") ? "the model's" : fallback;
 }
 
 interface Props {

@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
+import { useMemo } from "preact/hooks";
 import type { SettingInfo } from "../../wasm/src/types.js";
 import { actsIn } from "../state/ownership.js";
 import type { Store } from "../state/store.js";
@@ -67,7 +68,7 @@ export function SettingsFold({ store, title, names, children }: Props): JSX.Elem
 }
 
 /** The views share one scenario, of which each asks only about its own part. */
-function KeptForOtherViews({ store }: { store: Store }): JSX.Element | null {
+export function KeptForOtherViews({ store }: { store: Store }): JSX.Element | null {
   const { settings } = store.question;
   const idle = store.catalog.settings.filter((row) => settings[row.name] && !actsIn(row, store));
   if (!idle.length) return null;
@@ -90,26 +91,33 @@ function namesIn(store: Store, fold: string): string[] {
   return [...new Set(settings.map(({ name }) => name))];
 }
 
-export const summaryOfMore = (store: Store): string =>
+/** The folds that have a field. They change with the view, the engine and which settings are set, but not with values. */
+function useFolds(store: Store): { fold: string; title: string; names: string[] }[] {
+  const { catalog, viewName, models, settings, question } = store;
+  const set = Object.keys(question.settings).filter((name) => question.settings[name]);
+  return useMemo(
+    () =>
+      Object.entries(GROUPS)
+        .map(([fold, title]) => ({ fold, title, names: namesIn(store, fold) }))
+        .filter(({ names }) => names.length),
+    [catalog, viewName, models.length, settings.engine, set.join()],
+  );
+}
+
+export const SummaryOfMore = ({ store }: { store: Store }): string =>
   summaryOf(
     store,
-    Object.keys(GROUPS).flatMap((group) => namesIn(store, group)),
+    useFolds(store).flatMap(({ names }) => names),
   );
 
 export function MoreSettings({ store }: { store: Store }): JSX.Element {
   return (
     <div class="more">
-      {Object.entries(GROUPS).map(([group, title]) => {
-        const names = namesIn(store, group);
-        return (
-          names.length > 0 && (
-            <SettingsFold key={group} store={store} title={title} names={names}>
-              {group === "memory" && <Cards store={store} />}
-            </SettingsFold>
-          )
-        );
-      })}
-      <KeptForOtherViews store={store} />
+      {useFolds(store).map(({ fold, title, names }) => (
+        <SettingsFold key={fold} store={store} title={title} names={names}>
+          {fold === "memory" && <Cards store={store} />}
+        </SettingsFold>
+      ))}
     </div>
   );
 }

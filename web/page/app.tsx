@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { HardwareInputs } from "../inputs/hardware-inputs.js";
 import { lazy } from "../inputs/lazy.js";
 import { ModelInputs } from "../inputs/model-inputs.js";
-import { MoreSettings } from "../inputs/more-settings.js";
+import { KeptForOtherViews, MoreSettings } from "../inputs/more-settings.js";
 import { Brand } from "../report/brand.js";
 import { CopyButton } from "../report/copy-button.js";
 import { Result } from "../report/result.js";
@@ -130,6 +130,7 @@ export function App({ store, address }: Props): JSX.Element {
             {Inputs && <Inputs key={store.draftsKey} store={store} />}
             <MoreSettings store={store} />
           </Drawer>
+          <KeptForOtherViews store={store} />
         </div>
         <section class="result" aria-label="Answer">
           <Result

@@ -1,7 +1,7 @@
 // On a phone the rarer settings fold away, so that the answer stands right under the first inputs.
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { summaryOfMore } from "../inputs/more-settings.js";
+import { SummaryOfMore } from "../inputs/more-settings.js";
 import type { Store } from "../state/store.js";
 
 function glanceAt({ answer, busy, error, inputError }: Store): [text: string, tone: string] {
@@ -20,7 +20,7 @@ export function Drawer({ store, children }: { store: Store; children: ComponentC
     <section class="drawer" aria-label="Settings">
       <button ref={handle} type="button" class="handle" aria-expanded={!!isOpen} onClick={() => setIsOpen(!isOpen)}>
         <span>
-          More settings <small>{!isOpen && summaryOfMore(store)}</small>
+          More settings <small>{!isOpen && <SummaryOfMore store={store} />}</small>
         </span>
         {isOpen && (
           <span class={`glance ${tone}`} aria-hidden="true">

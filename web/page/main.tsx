@@ -19,12 +19,16 @@ store.onChange = () => {
   root.hidden = false;
   document.documentElement.classList.remove("linked");
   document.documentElement.style.colorScheme = colourScheme(store.settings.theme);
-  if (store.isEdited || location.hash) document.title = (!store.error && store.answer?.report.headline) || "kvcalc";
   render(<App store={store} address={address} />, root);
 };
 // The address stays as it came until the first edit, so that a preset's page can be passed on as such.
 store.onLink = (link, isStep) => (store.isEdited || location.hash) && showLink(address, link, isStep);
-store.onPending = (isPending) => root.setAttribute("aria-busy", String(isPending));
+const ownTitle = document.title;
+store.onPending = (isPending) => {
+  root.setAttribute("aria-busy", String(isPending));
+  if (isPending) return;
+  document.title = location.hash ? (!store.error && store.answer?.report.headline) || "kvcalc" : ownTitle;
+};
 
 // A host's own Content-Security-Policy may have blocked the inline style, and the script that hides the example.
 if (!document.styleSheets.length) {

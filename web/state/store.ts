@@ -234,6 +234,8 @@ export class Store {
   #writeLink(state: LinkState, isStep: boolean): void {
     const opened = this.#opened;
     this.#linked = this.#linked.then(async () => {
+      // A quick answer is drawn first: a change of address takes longer than it does.
+      await new Promise((resume) => setTimeout(resume));
       const link = await writeLink(state).catch(() => "");
       const pageLink =
         link && this.#embedded
