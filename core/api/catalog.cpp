@@ -1,4 +1,5 @@
 // What there is to choose from: settings, devices and presets.
+#include <algorithm>
 #include <array>
 
 #include "api/handlers.hpp"
@@ -15,7 +16,19 @@ Json text_list(const std::vector<std::string_view>& texts) {
   return list;
 }
 
-Json setting_json(const Setting& setting) {
+// Engines may each have a row of one name, with choices of their own.
+std::vector<std::string_view> choices_by_name(std::string_view name, std::span<const Setting* const> all) {
+  std::vector<std::string_view> choices;
+  for (const Setting* setting : all) {
+    if (setting->name != name) continue;
+    for (const std::string_view choice : choices_of(*setting)) {
+      if (std::ranges::find(choices, choice) == choices.end()) choices.push_back(choice);
+    }
+  }
+  return choices;
+}
+
+Json setting_json(const Setting& setting, std::span<const Setting* const> all) {
   constexpr std::array kUnits{"count",  "tokens", "list",   "size",   "share",  "number", "number",
                               "switch", "choice", "choice", "choice", "choice", "choice", "text"};
   constexpr std::array kOwners{"scenario", "model", "run", "embed"};
@@ -31,7 +44,7 @@ Json setting_json(const Setting& setting) {
                        {"most", setting.most},
                        {"fallback", setting.fallback},
                        {"help", setting.help},
-                       {"choices", text_list(choices_of(setting))},
+                       {"choices", text_list(choices_by_name(setting.name, all))},
                        {"engines", text_list(acts_in)},
                        {"views", text_list(split(setting.views, ' '))},
                        {"owner", kOwners[static_cast<std::size_t>(setting.owner)]}});
@@ -43,7 +56,11 @@ Result<Json> ask_preset(const Request& request) { return preset_document(request
 
 Result<Json> ask_catalog(const Request& /*request*/) {
   Json settings = Json::array();
-  for (const Setting* setting : all_settings()) settings.push(setting_json(*setting));
+  const std::vector<const Setting*> all = all_settings();
+  for (const Setting* setting : all) {
+    const bool is_first_of_name = *std::ranges::find(all, setting->name, &Setting::name) == setting;
+    if (is_first_of_name) settings.push(setting_json(*setting, all));
+  }
   Json listed = Json::array();
   for (const Device& device : devices()) {
     listed.push(Json::object(

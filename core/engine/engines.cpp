@@ -8,6 +8,7 @@
 #include "engine/mlx/row.hpp"
 #include "engine/ollama/row.hpp"
 #include "engine/sglang/row.hpp"
+#include "engine/sizing_engines.hpp"
 #include "engine/trtllm/row.hpp"
 #include "engine/vllm/row.hpp"
 
@@ -27,9 +28,29 @@ constexpr auto kCacheFormats = [] {
   return formats;
 }();
 
+constexpr auto kSizingRows = [] {
+  std::array<Engine, kEngines.size()> rows{};
+  std::ranges::transform(kEngines, rows.begin(), [](const Engine* engine) {
+    Engine row = *engine;
+    row.dialect = nullptr;
+    row.write_launch = nullptr;
+    row.read_log = nullptr;
+    return row;
+  });
+  return rows;
+}();
+
+constexpr auto kSizingEngines = [] {
+  std::array<const Engine*, kEngines.size()> engines{};
+  std::ranges::transform(kSizingRows, engines.begin(), [](const Engine& row) { return &row; });
+  return engines;
+}();
+
 }  // namespace
 
 Engines engines() { return kEngines; }
+
+Engines sizing_engines() { return kSizingEngines; }
 
 std::vector<EngineName> engines_offering(const CacheFormat& format) {
   std::vector<EngineName> offering;

@@ -54,7 +54,8 @@ async function ourPages(): Promise<Record<string, string>> {
     "A Model link": `${QWEN}&view=model`,
     "A Plan link": `${QWEN}&view=plan&users=200&context=32k`,
     "A Traffic link": `${QWEN}&view=traffic`,
-    "A link that names an engine": `${QWEN}&engine=vllm`,
+    "A Capacity link that names an engine": `${QWEN}&engine=vllm`,
+    "A Plan link that names one, and needs the whole core": `${QWEN}&view=plan&engine=vllm`,
   };
 }
 

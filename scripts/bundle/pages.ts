@@ -32,12 +32,20 @@ export async function exampleScreen(prerenderer: typeof Prerenderer): Promise<Sc
 async function writePresetPage({ prerenderer, calculator }: PageTools, id: string): Promise<Prerenderer.Listed> {
   const path = `${id}.html`;
   const root = "../".repeat((MODELS + id).split("/").length - 1);
-  const drawn = await prerenderer.drawScreen(`#v=1&model=${id}`, root);
+  const link = `#v=1&model=${id}`;
+  // A draft head cannot be served alone, and so has no capacity.
+  const drawn = await prerenderer
+    .drawScreen(link, root)
+    .catch(() => prerenderer.drawScreen(`${link}&view=model`, root));
   const sentence = await prerenderer.modelSentence(id);
   const title = `${id}: KV cache size and GPU memory | kvcalc`;
   writeToSite(
     MODELS + path,
-    calculator({ ...drawn, root, about: about(MODELS + path, title, `${sentence} ${drawn.headline}`) }),
+    calculator({
+      ...drawn,
+      root,
+      about: about(MODELS + path, title, [...new Set([sentence, drawn.headline])].join(" ")),
+    }),
   );
   return { id, path, sentence };
 }

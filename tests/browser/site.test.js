@@ -24,8 +24,9 @@ for (const [path, modules] of [
   [await writeLink({ models: [{ config: SMALL_CONFIG }] }), ["capacity", "reader"]],
   [`${QWEN}&view=model`, ["model"]],
   [`${QWEN}&view=plan&users=50`, ["plan"]],
-  [`${QWEN}&view=traffic`, ["traffic"]],
-  [`${QWEN}&engine=vllm`, ["full"]],
+  [`${QWEN}&view=traffic`, ["engines"]],
+  [`${QWEN}&engine=vllm`, ["engines"]],
+  [`${QWEN}&engine=vllm&view=plan`, ["full"]],
 ]) {
   test(`${path.slice(0, 60)} fetches ${modules.join(" and ")} alone, and once`, async (t) => {
     assert.deepEqual(await modulesFetched(t, path), modules);

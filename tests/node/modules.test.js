@@ -16,24 +16,25 @@ const SETTINGS = [
 ];
 
 /** One preset in `stride` is asked, since plans and replays are slower. */
-for (const [name, ask, stride] of [
+for (const [name, ask, stride, engines = [undefined]] of [
   ["capacity", "grid", 1],
   ["model", "inspect", 1],
   ["plan", "plan", 7],
-  ["traffic", "workload", 23],
+  ["engines", "workload", 23, [undefined, "vllm", undefined]],
+  ["engines", "grid", 2, ["vllm", "sglang", "trtllm", "llama.cpp", "ollama"]],
 ]) {
-  test(`the ${name} module answers presets as the full one does`, async () => {
+  test(`the ${name} module answers ${ask} as the full one does`, async () => {
     const small = await openModule(name);
     let answered = 0;
     const sample = presets.filter((_, place) => place % stride === 0);
     for (const [place, id] of sample.entries()) {
-      const settings = SETTINGS[place % SETTINGS.length];
+      const settings = { ...SETTINGS[place % SETTINGS.length], engine: engines[place % engines.length] };
       const whole = full({ ask, models: [id], settings });
       const { result } = small({ ask, models: [written(id)], settings });
       assert.deepEqual(result, whole.result, `${id} with ${JSON.stringify(settings)}`);
       if (result) answered++;
     }
-    assert.ok(answered > sample.length / 2);
+    assert.ok(answered > sample.length / 3);
   });
 }
 

@@ -3,7 +3,7 @@ import glue from "#glue";
 import { Refusal, type RefusalCode } from "./refusal.js";
 
 /** The files of wasm/modules. */
-export type ModuleName = "full" | "reader" | "capacity" | "model" | "plan" | "traffic";
+export type ModuleName = "full" | "reader" | "capacity" | "model" | "plan" | "engines";
 
 export type Input = string | Uint8Array;
 

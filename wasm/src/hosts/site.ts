@@ -12,17 +12,12 @@ import {
   once,
 } from "../instance.js";
 import { fetchAsset } from "../site/fetch-asset.js";
-import { isStored, moduleOfLink, needsFull, presetFile } from "../site/link-needs.js";
+import { moduleFor, moduleOfLink, presetFile, viewOfLink } from "../site/link-needs.js";
 import { storeSite } from "../site/second-visit.js";
 import { inTurn, run, startWorker } from "../site/threads.js";
 
-const MODULE_OF_ASK: Record<string, ModuleName> = {
-  grid: "capacity",
-  inspect: "model",
-  plan: "plan",
-  workload: "traffic",
-  workload_presets: "traffic",
-};
+/** What some small module answers. One that lacks the route refuses. */
+const SMALL_ASKS = /^(grid|inspect|plan|workload|workload_presets|\w+_link)$/;
 
 function remembered<Key, Value>(make: (key: Key) => Value): (key: Key) => Value {
   const known = new Map<Key, Value>();
@@ -34,13 +29,15 @@ function remembered<Key, Value>(make: (key: Key) => Value): (key: Key) => Value 
 
 const instanceOf = remembered((name: ModuleName) => new Instance(() => compile(() => binary(name))));
 const dataOf = remembered((path: string) => once(async () => (await fetchAsset(path)).json()));
-const firstModule = moduleOfLink(location.hash, assets);
+const firstLink = location.hash || (document.getElementById("app")?.dataset.link ?? "");
+const firstView = viewOfLink(firstLink);
+const firstModule = moduleOfLink(firstLink, assets);
 
 // These views answer in the worker, whose script can download beside their module.
-if (/&view=(plan|traffic)/.test(location.hash)) startWorker();
+if (firstView === "plan" || firstView === "traffic") startWorker();
 
 /** Set once the full module is here or on its way from the disk, after which no small one is of use. */
-let prefersFull = isStored();
+let prefersFull = firstModule === "full";
 
 export function prefetch(): void {
   full.module().then(
@@ -72,10 +69,10 @@ async function namesPresetsInFull({ fields = [] }: CoreRequest): Promise<boolean
 }
 
 async function trySmall(request: CoreRequest, bytes: Input): Promise<CoreResponse | undefined> {
-  const name = request.ask.endsWith("_link") ? firstModule : MODULE_OF_ASK[request.ask];
-  if (!name || firstModule === "full" || needsFull(Object.entries(request.settings ?? {}))) return undefined;
-  if (!(await namesPresetsInFull(request))) return undefined;
-  const instance = instanceOf(name);
+  const needed = moduleFor(firstView, Object.entries(request.settings ?? {}));
+  const suffices = needed === firstModule || (needed === "capacity" && firstModule === "engines");
+  if (!suffices || !SMALL_ASKS.test(request.ask) || !(await namesPresetsInFull(request))) return undefined;
+  const instance = instanceOf(firstModule);
   const [models] = await Promise.all([Promise.all(request.models?.map(writtenEntry) ?? []), instance.module()]);
   return run(instance, { ...request, models }, bytes);
 }

@@ -28,18 +28,28 @@ export function isStored(): boolean {
   }
 }
 
-/** The settings that need an engine or a reader, which no small module has. */
-const FULL_SETTINGS = /^(model\.)?(engine|command|source|log|launch-as|draft-model|hf-overrides)(\.z)?$/;
+/** The settings that need a reader, which no view's module has. */
+const READERS_SETTINGS = /^(model\.)?(command|source|log|launch-as|draft-model|hf-overrides)(\.z)?$/;
 
-export const needsFull = (settings: Iterable<[string, unknown]>): boolean =>
-  [...settings].some(([name, value]) => FULL_SETTINGS.test(name) && value && value !== "none");
+const PLAIN_MODULES: Record<string, ModuleName> = { capacity: "capacity", model: "model", plan: "plan" };
+
+/** The smallest module that answers a view under these settings. */
+export function moduleFor(view: string, settings: [string, unknown][]): ModuleName {
+  const names = settings.filter(([, value]) => value && value !== "none").map(([name]) => name);
+  if (names.some((name) => READERS_SETTINGS.test(name))) return "full";
+  if (view === "traffic") return "engines";
+  if (names.includes("engine")) return view === "capacity" ? "engines" : "full";
+  return PLAIN_MODULES[view] ?? "full";
+}
+
+export const viewOfLink = (fragment: string): string => new URLSearchParams(fragment).get("view") || "capacity";
 
 /** A guess: a wrong one costs a download, and changes no answer. */
 export function moduleOfLink(fragment: string, assets: Assets): ModuleName {
   const fields = new URLSearchParams(fragment);
-  const view = (fields.get("view") || "capacity") as ModuleName;
-  const listsModels = view === "plan" && !fields.has("model") && !fields.has("config");
-  return needsFull(fields) || listsModels || isStored() || !Object.hasOwn(assets.modules, view) ? "full" : view;
+  const name = moduleFor(viewOfLink(fragment), [...fields]);
+  const listsModels = name === "plan" && !fields.has("model") && !fields.has("config");
+  return listsModels || isStored() || !Object.hasOwn(assets.modules, name) ? "full" : name;
 }
 
 export function filesOfLink(fragment: string, assets: Assets): string[] {
