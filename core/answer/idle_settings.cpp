@@ -39,10 +39,10 @@ std::string_view name_of_view(std::string_view view) {
 std::string why_idle(const Setting& setting, const Question& question, std::string_view view) {
   if (!has_word(setting.views, view) || (view == "models" && is_of_one_model(setting)))
     return cat("on ", name_of_view(view));
+  if (setting.name == "sort" && question.models.size() == 1) return "with one model";
   const Engine* engine = question.scenario.engine;
   const bool is_shared = find_shared_setting(setting.name) != nullptr;
   if (engine == nullptr) {
-    if (view == "models" && has_word(kNeedOffload, setting.name)) return "";
     const bool pages_nothing = setting.name == "prefix-caching" && view != "traffic";
     if (!is_shared || pages_nothing || has_word(kNeedEngine, setting.name) || has_word(kNeedOffload, setting.name))
       return "without an engine";

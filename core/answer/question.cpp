@@ -54,6 +54,17 @@ Result<> settle_typical_length(Question& question, std::string_view view) {
   return {};
 }
 
+// Someone who states their RAM, mixes cards or owns one without fast links means to run at home.
+Result<> choose_engine_for_machine(Question& question) {
+  const Scenario& scenario = question.scenario;
+  const bool is_server = scenario.device.id.empty() || scenario.device.link > 0 || scenario.layout.tp > 1;
+  const bool is_home = !is_server || scenario.host.memory || !scenario.unlike_devices.empty();
+  const auto found = std::ranges::find_if(question.engines, &Engine::offloads);
+  if (!is_home || !question.settings["engine"].empty() || found == question.engines.end()) return {};
+  question.scenario = KVCALC_TRY(read_scenario(question.settings.set("engine", (*found)->id), question.engines));
+  return {};
+}
+
 Result<> drop_facts_of_one_model(Question& question) {
   for (const Setting* setting : all_settings(question.engines)) {
     if (is_of_one_model(*setting) && !question.settings[setting->name].empty())
@@ -127,6 +138,7 @@ Result<Question> make_question(std::vector<GivenModel> models, Settings settings
   if (models.size() == 1) question.settings.merge(question.own_settings.front());
   question.scenario = KVCALC_TRY(read_scenario(question.settings, engines));
 
+  if (view == "models") KVCALC_TRY(choose_engine_for_machine(question));
   for (std::string& warning : idle_settings(question, view)) question.warnings.push_back(std::move(warning));
   // These answers are for users who are always there; a rate would still decide how long sessions keep their history.
   if (has_word("capacity fit models", view)) {

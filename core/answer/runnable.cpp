@@ -15,16 +15,6 @@ constexpr double kWorthQuantising = 0.9;   // of the size as stored
 constexpr double kOffloadBelowBits = 5.2;  // system memory is read so slowly that finer weights are not put there
 constexpr double kCoarseBelowBits = 4;
 
-// Someone who states their RAM, mixes cards or owns one without fast links means to run at home.
-std::string_view engine_for_machine(const Question& question) {
-  const Scenario& scenario = question.scenario;
-  if (!question.settings["engine"].empty()) return "";
-  const bool is_server = scenario.device.id.empty() || scenario.device.link > 0 || scenario.layout.tp > 1;
-  if (is_server && !scenario.host.memory && scenario.unlike_devices.empty()) return "";
-  const auto found = std::ranges::find_if(question.engines, &Engine::offloads);
-  return found == question.engines.end() ? "" : (*found)->id;
-}
-
 // One precision, to be tried on every model.
 struct Rung {
   Settings changes;
@@ -33,7 +23,6 @@ struct Rung {
 
 Result<std::vector<Rung>> ladder_of(const Question& question, Count context) {
   Settings base;
-  if (const std::string_view engine = engine_for_machine(question); !engine.empty()) base.set("engine", engine);
   base.set("context", digits(context));
   std::vector<Rung> ladder{{base, KVCALC_TRY(question.scenario_with(base))}};
   const Scenario own = ladder.front().scenario;
@@ -111,9 +100,11 @@ class Placer {
     if (served.service == Service::kMissed) return std::nullopt;
     const Count own = std::max({model_.context.value, model_.native_context, context_});
     const Count longest = longest_context(deployment, {.sure = true, .most = own, .step = kContextStep});
+    Settings choice = differences(question_.settings, changes);
+    if (const Engine* engine = deployment.scenario.engine) choice.set("engine", engine->id);  // it may be ours
     return Runnable{.model = &model_,
                     .parameters = parameters_,
-                    .changes = differences(question_.settings, changes),
+                    .changes = std::move(choice),
                     .weight_format = deployment.footprint.resolved.weight_format,
                     .cache_format = deployment.footprint.key_format,
                     .weights = deployment.weights.total,

@@ -110,17 +110,21 @@ std::optional<Setup> SetupSearch::smallest_unstaged(const Load* load, Count most
 }
 
 std::optional<Setup> SetupSearch::smallest_pipeline(const Load* load, Count most) {
-  std::vector<Layout> stages = unstaged_layouts();
-  std::erase_if(stages, [](const Layout& layout) { return layout.dp > 1; });
   std::optional<Setup> best;
-  // Each stage adds to a token's time, so of equals the shallowest wins.
-  const Count deepest = std::min(count_of(deployment_.footprint.architecture.layers), kDeepestPipeline);
-  for (Count pp = 2; pp <= std::min(deepest, most); pp += 1) {
-    for (const Layout& stage : stages) {
-      if (std::optional<Setup> setup = replicate({.tp = stage.tp, .pp = pp}, load, most)) {
-        most = setup->layout.devices() - 1;
-        best = std::move(setup);
-      }
+  for (const Layout& stage : unstaged_layouts()) {
+    if (stage.dp > 1) continue;
+    Count deepest = std::min(count_of(deployment_.footprint.architecture.layers), kDeepestPipeline);
+    const bool weighs_speed = load != nullptr && load->asks_for_speed();
+    for (Count pp = weighs_speed ? 1 : 2; pp <= std::min(deepest, most / stage.tp); pp += 1) {
+      std::optional<Setup> setup = replicate({.tp = stage.tp, .pp = pp}, load, most);
+      // Stages add room but no speed. Once speed is what is short, twice the depth does no better than two replicas,
+      // and what no number of replicas makes fast enough stays too slow.
+      if (was_short_of_speed_) deepest = std::min(deepest, !setup && most == kMostDevices ? pp : pp * 2 - 1);
+      if (!setup || pp == 1) continue;
+      // Each stage adds to a token's time, so of equals the shallowest wins.
+      if (best && best->layout.devices() == setup->layout.devices() && best->layout.pp <= pp) continue;
+      most = setup->layout.devices();
+      best = std::move(setup);
     }
   }
   return best;
@@ -129,11 +133,13 @@ std::optional<Setup> SetupSearch::smallest_pipeline(const Load* load, Count most
 std::optional<Setup> SetupSearch::replicate(Layout layout, const Load* load, Count most) {
   const Count most_replicas = most / (layout.devices() / layout.replicas);
   std::optional<Setup> setup = replicate_for_memory(layout, most_replicas);
+  was_short_of_speed_ = false;
   // The count for speed is scaled from a smaller set-up, so it is asked again of the larger one.
   while (setup && load != nullptr && load->asks_for_speed()) {
     const std::optional<Count> wanted = load->replicas_for_speed(*lay_out(setup->layout), setup->plan, most_replicas);
+    if (wanted == setup->layout.replicas) break;
+    was_short_of_speed_ = true;
     if (!wanted) return std::nullopt;
-    if (*wanted == setup->layout.replicas) break;
     layout.replicas = *wanted;
     setup = replicate_for_memory(layout, most_replicas);
   }

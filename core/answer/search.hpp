@@ -56,6 +56,7 @@ class SetupSearch {
 
   Deployment deployment_;
   Count context_;
+  bool was_short_of_speed_ = false;  // in the last replicate(), what memory asked for was too slow
   std::vector<Count> tp_sizes_;
   std::vector<Count> layers_by_kind_;
   std::map<Count, std::vector<Bytes>> least_cache_;                     // by tp

@@ -109,7 +109,8 @@ std::string variant_label(const Scenario& scenario, const Variant& variant) {
   std::string label = describe_changes(scenario, scenario.key_format, scenario.weights ? "" : scenario.weight_format);
   if (!variant.changes["device"].empty()) append_item(label, scenario.device.name);
   for (const auto& [name, text] : variant.changes.entries()) {
-    if (!text.empty() && !has_word(kNamedInLabel, name)) append_item(label, cat(name, " ", text));
+    if (!text.empty() && !has_word(kNamedInLabel, name))
+      append_item(label, cat(name == "tp" ? "TP" : std::string_view(name), " ", text));
   }
   return label.empty() ? "As shipped" : label;
 }

@@ -18,7 +18,7 @@ std::string describe_placement(const Runnable& run) {
   std::string moved;
   if (host.expert_layers > 0) append_item(moved, cat("experts of ", plural(host.expert_layers, "layer")));
   if (host.layers > 0) append_item(moved, plural(host.layers, "layer"), " and ");
-  if (moved.empty() && host.dense > Bytes()) moved = "some weights";
+  if (moved.empty() && host.dense > Bytes()) moved = "MLP weights";
   if (host.layers == 0 && host.cache > Bytes()) append_item(moved, "the cache", " and ");
   return moved.empty() ? "all on the device" : cat(moved, " in RAM");
 }

@@ -15,8 +15,12 @@ namespace {
 constexpr std::size_t kMostNamedChoices = 5;
 constexpr std::size_t kLongestNamedValue = 48;
 
-void add_engine_choices(std::string& words, std::vector<EngineChoice> choices) {
-  std::erase_if(choices, [](const EngineChoice& choice) { return choice.name.ends_with("-file"); });
+void add_engine_choices(std::string& words, const Deployment& deployment) {
+  std::vector<EngineChoice> choices = deployment.scenario.engine_choices;
+  const bool has_experts = deployment.footprint.architecture.experts > 0;
+  std::erase_if(choices, [&](const EngineChoice& choice) {
+    return choice.name.ends_with("-file") || (choice.name.starts_with("expert") && !has_experts);
+  });
   const std::size_t unnamed = choices.size() - std::min(choices.size(), kMostNamedChoices);
   for (const auto& [name, text] : std::span(choices).subspan(unnamed)) {
     const bool is_short = text.size() <= kLongestNamedValue && !text.contains('\n');
@@ -74,7 +78,7 @@ std::string describe_engine(const Deployment& deployment) {
   if (engine == nullptr) return "";
   const std::optional<bool> reuses = deployment.scenario.prefix_caching;
   std::string choices = reuses ? cat("prefix-caching ", *reuses ? "on" : "off") : "";
-  add_engine_choices(choices, deployment.scenario.engine_choices);
+  add_engine_choices(choices, deployment);
   return cat(engine->name, " ", deployment.footprint.resolved.version, choices.empty() ? "" : cat(" (", choices, ")"));
 }
 

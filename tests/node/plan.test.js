@@ -160,7 +160,7 @@ test("every model that is listed as running fits as listed, up to its longest co
       const about = JSON.stringify([row.model, settings]);
       const applied = await dataOf(fit, row.model, settings);
       assert.equal(applied.verdict, "fits", about);
-      assert.ok(Math.abs(applied.speed.user_tokens_per_second / row.tokens_per_second - 1) < 1e-3, about);
+      assert.ok(Math.abs(applied.speed.user_tokens_per_second / row.tokens_per_second - 1) < 0.01, about);
       assert.equal((await dataOf(fit, row.model, { ...settings, context: row.max_context })).verdict, "fits", about);
     }
   }

@@ -51,6 +51,7 @@ const SAMPLES = {
   devices: "h200,b200",
   memory: "70GB",
   ram: "16GB",
+  "ram-speed": "ddr4",
   "measured-speed": "users=1 prompt=1024 output=256 ttft=60 tpot=9",
   workload: "azure-code",
   prompt: "500",
@@ -60,6 +61,7 @@ const SAMPLES = {
   "prefix-caching": "off",
   "turn-gap": "600",
   rate: "30",
+  formula: "off",
   title: "A title",
 };
 
@@ -67,8 +69,11 @@ const SAMPLES = {
 const NEEDS = {
   "pp-layers": { pp: "2" },
   dcp: { tp: "8" },
-  pipelines: { device: "rtx-4090", devices: "", users: "20" },
+  pipelines: { device: "rtx-4090", devices: "", context: "4k" },
+  workload: { prompt: "", output: "" },
+  "shared-prefix": { users: "4" },
   "turn-gap": { turns: "4", prompt: "1k", output: "100", rate: "20" },
+  formula: { window: "512" },
   turns: { prompt: "1k", output: "100" },
   "accepted-length": { engine: "vllm", "draft-tokens": "3" },
 };
