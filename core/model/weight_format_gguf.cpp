@@ -167,31 +167,55 @@ constexpr Count kGroupedHeads = 4;
 constexpr Count kManyExperts = 4;
 constexpr std::string_view kRaisedForMixtral =
     "q2_k iq3_xs iq3_xxs q3_k_s q3_k_m iq4_nl q4_k_s q4_k_m iq3_s iq3_m iq4_xs";
+constexpr std::size_t kMostNames = 64;  // that are remembered
 constexpr std::string_view kNeverQuantised = "altup laurel per_layer_model_proj";
 
-// A linear-attention layer's one matrix for queries, keys and values counts too.
-bool is_value(const Tensor& tensor) {
+// What a matrix's name says of it.
+struct Named {
+  Projection projection = Projection::kOther;
+  bool never_quantised = false;
+};
+
+Named read_name(const Tensor& tensor) {
+  // A linear-attention layer's one matrix for queries, keys and values counts as its values.
   const bool in_mixer = tensor.role == Role::kMixer && tensor.module.contains("qkv");
-  return is_layer_matrix(tensor) && (in_mixer || projection_of(tensor) == Projection::kValue);
+  return {in_mixer ? Projection::kValue : projection_of(tensor), mentions(tensor.module, kNeverQuantised)};
 }
 
-bool is_down(const Tensor& tensor) { return is_layer_matrix(tensor) && projection_of(tensor) == Projection::kDown; }
+// For each tensor. Every layer repeats the same few names, so each is read once.
+std::vector<Named> read_names(const Weights& weights) {
+  std::vector<const Tensor*> firsts;
+  std::vector<Named> names(weights.tensors.size());
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    const Tensor& tensor = weights.tensors[index];
+    if (!is_layer_matrix(tensor)) continue;
+    const auto first = std::ranges::find_if(
+        firsts, [&](const Tensor* other) { return other->role == tensor.role && other->module == tensor.module; });
+    const bool is_new = first == firsts.end();
+    names[index] = is_new ? read_name(tensor) : names[static_cast<std::size_t>(*first - weights.tensors.data())];
+    if (is_new && firsts.size() < kMostNames) firsts.push_back(&tensor);
+  }
+  return names;
+}
 
 class Mixer {
  public:
-  Mixer(const Weights& weights, const Mix& mix)
+  Mixer(const Weights& weights, const std::vector<Named>& names, const Mix& mix)
       : mix_(mix), tied_head_(weights.tied_head), keeps_experts_(has_mxfp4_experts(weights)) {
     Count query_width;
     Count value_width;
     Count fused_width;
-    for (const Tensor& tensor : weights.tensors) {
+    for (std::size_t index = 0; index < names.size(); ++index) {
+      const Tensor& tensor = weights.tensors[index];
+      const Projection projection = names[index].projection;
+      const bool is_value = projection == Projection::kValue;
       layers_ = std::max(layers_, tensor.layer + 1);
       if (tensor.role == Role::kExpert) experts_ = tensor.copies;
-      if (is_value(tensor)) values_before_[tensor.layer] = 0;
-      if (is_down(tensor)) downs_before_[{tensor.layer, tensor.role != Role::kExpert}] = 0;
-      if (is_value(tensor) && tensor.role == Role::kKeyValue) value_width = tensor.rows;
-      if (is_value(tensor) && tensor.role == Role::kAttention) fused_width = tensor.rows;
-      if (tensor.linear && projection_of(tensor) == Projection::kOutput) query_width = tensor.columns;
+      if (is_value) values_before_[tensor.layer] = 0;
+      if (projection == Projection::kDown) downs_before_[{tensor.layer, tensor.role != Role::kExpert}] = 0;
+      if (is_value && tensor.role == Role::kKeyValue) value_width = tensor.rows;
+      if (is_value && tensor.role == Role::kAttention) fused_width = tensor.rows;
+      if (projection == Projection::kOutput) query_width = tensor.columns;
     }
     if (value_width == 0) value_width = (fused_width - query_width) / 2;
     grouped_ = query_width >= value_width * kGroupedHeads || (mix.tiny && experts_ >= kManyExperts);
@@ -200,9 +224,9 @@ class Mixer {
     for (int index = 0; auto& [place, before] : downs_before_) before = index++;
   }
 
-  [[nodiscard]] Bytes bytes(const Tensor& tensor) const {
+  [[nodiscard]] Bytes bytes(const Tensor& tensor, Named name) const {
     if (keeps_experts_ && tensor.role == Role::kExpert && tensor.linear) return tensor.stored;
-    const Type type = type_of(tensor);
+    const Type type = type_of(tensor, name);
     const bool whole_blocks = tensor.columns % type.block == 0;
     const float narrow_bits = tensor.columns % kSmallBlock == 0 ? type.narrow_bits : kF16.bits;
     return Packing{whole_blocks ? type.bits : narrow_bits}.bytes(tensor);
@@ -211,16 +235,16 @@ class Mixer {
  private:
   [[nodiscard]] Type or_base(Type type) const { return type.bits > 0 ? type : mix_.base; }
 
-  [[nodiscard]] Type type_of(const Tensor& tensor) const {
+  [[nodiscard]] Type type_of(const Tensor& tensor, Named name) const {
     if (tensor.role == Role::kTower) return kF16;
     if (tensor.role == Role::kHead || (tensor.role == Role::kEmbedding && tied_head_)) {
       return tensor.columns % mix_.base.block == 0 ? mix_.head : kQ80;
     }
     if (tensor.role == Role::kEmbedding) return or_base(mix_.embedding);
     if (!is_layer_matrix(tensor)) return kF32;
-    if (mentions(tensor.module, kNeverQuantised)) return kF16;
+    if (name.never_quantised) return kF16;
     if (mix_.experts.bits > 0) return tensor.role == Role::kExpert ? mix_.experts : mix_.base;
-    switch (is_value(tensor) ? Projection::kValue : projection_of(tensor)) {
+    switch (name.projection) {
       case Projection::kValue:
         return value_type(tensor);
       case Projection::kDown:
@@ -278,10 +302,11 @@ std::span<const std::string_view> gguf_mix_names() {
 }
 
 std::vector<Bytes> in_gguf_mix(const Weights& weights, std::string_view name) {
-  const Mixer mixer(weights, *std::ranges::find(kMixes, name, &Mix::name));
+  const std::vector<Named> names = read_names(weights);
+  const Mixer mixer(weights, names, *std::ranges::find(kMixes, name, &Mix::name));
   std::vector<Bytes> sizes;
   sizes.reserve(weights.tensors.size());
-  for (const Tensor& tensor : weights.tensors) sizes.push_back(mixer.bytes(tensor));
+  for (const Tensor& tensor : weights.tensors) sizes.push_back(mixer.bytes(tensor, names[sizes.size()]));
   return sizes;
 }
 

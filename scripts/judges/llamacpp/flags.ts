@@ -69,7 +69,9 @@ export async function askWritten(engine: Installed): Promise<WrittenRow[]> {
 async function outcomeOf(settings: Settings): Promise<string> {
   const answer = await fitOf(SMALL_MODEL, settings);
   if (!answer) return "refused";
-  return answer.assumptions.join().includes("(unknown") ? "unknown" : `${answer.confidence} ${answer.command}`;
+  return answer.assumptions.join().includes("(unknown")
+    ? "unknown"
+    : JSON.stringify([answer.confidence, answer.per_device]);
 }
 
 /** A flag is known by each of its names, and its variable does what it does. */
@@ -77,10 +79,13 @@ export async function flagDifferences({ names, variable, values }: FlagRow): Pro
   const outcomes: string[] = [];
   const [first = "", ...others] = names.split(" ");
   for (const name of [first, ...others]) {
-    outcomes.push(await outcomeOf({ command: `llama-server ${name}${" 2".repeat(values)}` }));
+    outcomes.push(await outcomeOf({ command: `llama-server --jinja ${name}${" 2".repeat(values)}` }));
   }
   const differences = outcomes.includes("unknown") ? [`${names} is in none of kvcalc's lists`] : [];
-  if (variable && (await outcomeOf({ command: `${variable}=${values ? 2 : 1} llama-server` })) !== outcomes[0]) {
+  if (
+    variable &&
+    (await outcomeOf({ command: `${variable}=${values ? 2 : 1} llama-server --jinja` })) !== outcomes[0]
+  ) {
     differences.push(`${variable} is not read as ${first} is`);
   }
   return differences;
