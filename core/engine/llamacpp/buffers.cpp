@@ -20,6 +20,7 @@ constexpr double kLeastCompute = 0.8;
 constexpr double kMostCompute = 1.3;
 constexpr Count kQueryCopies = 3;  // the tensors of each width that are alive at a step's peak
 constexpr Count kMlpCopies = 3;
+constexpr Count kExpertOutputCopies = 2;
 constexpr Count kHiddenCopies = 2;
 constexpr Count kHiddenCopiesInMlp = 4;
 
@@ -52,10 +53,12 @@ Steps steps_of(const Architecture& architecture, const Rules& rules, bool pipeli
   const Count input_mask = is_cast ? row : used_mask;
   const Count live_masks = (is_cast ? used_mask : 0) + (pipelined ? 0 : input_mask);
   const Count widest = std::max(architecture.mlp_width, architecture.expert_width * architecture.active_experts);
+  const Count expert_outputs = architecture.active_experts * (hidden * kExpertOutputCopies + architecture.expert_width);
   const Count outputs = rules.build.logits_by_slot ? std::min(cells.slots, cells.ubatch) : cells.ubatch;
   return {.attention =
               live_masks + (rules.flash_attention ? 0 : heads * row) + queries * kQueryCopies + hidden * kHiddenCopies,
-          .mlp = std::min(live_masks, used_mask) + widest * kMlpCopies + hidden * kHiddenCopiesInMlp,
+          .mlp = std::min(live_masks, used_mask) + std::max(widest * kMlpCopies, expert_outputs) +
+                 hidden * kHiddenCopiesInMlp,
           .logits = architecture.vocabulary * outputs / cells.ubatch + hidden * kHiddenCopies,
           .held = pipelined ? (input_mask + hidden * kHiddenCopies) * kCopiesInFlight : 0};
 }

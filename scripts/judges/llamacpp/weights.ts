@@ -9,9 +9,13 @@ export interface WeightRow {
   preset: string;
   /** By type. */
   mebibytes: Record<string, number | null>;
+  /** The CPU's compute buffer in bytes, for each of FLAGS. */
+  compute: (number | null)[];
 }
 
 const TOLERANCE = 0.001;
+const COMPUTE_RANGE = { least: 0.8, most: 1.3 };
+const FLAGS = ["-c 8192 -np 1 -fa on", "-c 32768 -np 4 -ub 2048 -fa on", "-c 16384 -np 1 -fa off"];
 const ALIASES = /^(Q[345]_K|COPY|B?F16|F32)$/;
 
 type Sides = [layers: number, hidden: number, heads: number, kvHeads: number, headSize: number, mlp: number];
@@ -55,16 +59,24 @@ export const askWeights = (engine: Installed): Promise<WeightRow[]> =>
         type,
         engine.ask<number>("quantize", path, number, /^iq|q2_k_s/.test(type) ? "1" : "0"),
       ]);
-      return { preset, mebibytes: Object.fromEntries(sizes) };
+      const loads = FLAGS.map((flags) => engine.ask<{ compute: number }>("load", "-m", path, ...flags.split(" ")));
+      return { preset, mebibytes: Object.fromEntries(sizes), compute: loads.map((load) => load?.compute ?? null) };
     }),
   );
 
-export async function weightDifferences({ preset, mebibytes }: WeightRow): Promise<string[]> {
+export async function weightDifferences({ preset, mebibytes, compute }: WeightRow): Promise<string[]> {
   const differences: string[] = [];
   for (const [type, size] of Object.entries(mebibytes)) {
     const ours = ((await fitOf(preset, { "weight-dtype": type, context: "1k" }))?.weight_bytes ?? 0) / 2 ** 20;
     if (size === null || Math.abs(ours / size - 1) <= TOLERANCE) continue;
     differences.push(`${preset} as ${type}: llama-quantize makes ${size} MiB, and kvcalc says ${ours.toFixed(2)}`);
+  }
+  for (const [index, flags] of FLAGS.entries()) {
+    // On a Mac the runtime is the compute buffer alone.
+    const answer = await fitOf(preset, { command: `llama-server ${flags}`, device: "m3-ultra-512", memory: "" });
+    const ratio = (compute[index] ?? 0) / (answer?.per_device.runtime_bytes ?? 0);
+    if (ratio >= COMPUTE_RANGE.least && ratio <= COMPUTE_RANGE.most) continue;
+    differences.push(`${preset} ${flags}: llama.cpp's compute buffer is ${ratio.toFixed(2)} times kvcalc's`);
   }
   return differences;
 }

@@ -119,7 +119,9 @@ def measure(question: Json) -> Json:
     except Exception:
         answer["quantised"] = None
     # Quantising changes the model, so a second quantised format needs another.
-    answer["weights"] = [weight_bytes(model if at < 2 else build(config), bits) for at, bits in enumerate(question["bits"])]
+    answer["weights"] = [
+        weight_bytes(model if at < 2 else build(config), bits) for at, bits in enumerate(question["bits"])
+    ]
     return answer
 
 

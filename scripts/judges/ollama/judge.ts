@@ -43,8 +43,9 @@ const scriptOf = (variables: Settings, modelfile: string): string =>
 function readLog(log: string): Pick<Row, "mebibytes" | "flags"> {
   const flags = /given: .* (-c \d+ .*)/.exec(log)?.[1];
   if (flags) return { flags: flags.match(/(-c|-np|-b|-ub|-ngl|--cache-type-.|--flash-attn) \S+/g)?.join(" ") ?? "" };
-  const own = /msg="kv cache" device=CPU size="([\d.]+) MiB"/.exec(log);
-  const sizes = own ? [own] : [...log.matchAll(/KV buffer size = +([\d.]+) MiB/g)];
+  // Where llama.cpp's library allocates the cache, Ollama's own line is only an estimate.
+  const allocations = [...log.matchAll(/KV buffer size = +([\d.]+) MiB/g)];
+  const sizes = allocations.length > 0 ? allocations : [...log.matchAll(/"kv cache" device=CPU size="([\d.]+) MiB/g)];
   if (sizes.length === 0) throw new Error(`Ollama loaded nothing:\n${log}`);
   return { mebibytes: sizes.reduce((sum, size) => sum + Number(size[1]), 0) };
 }
