@@ -34,10 +34,12 @@ export function isOnOffer(store: Store, name: string, slot?: number): boolean {
 }
 
 /** What stands in a field that is not set. */
-function unsetText({ settings, viewName }: Store, { name, fallback }: SettingInfo): string {
+function unsetText({ models, settings, viewName }: Store, { name, fallback }: SettingInfo): string {
   // Plan looks for hardware until some is chosen, and the grid may compare several devices.
-  const unchosen = viewName === "plan" ? "any" : viewName === "capacity" && settings.devices ? "several" : "";
+  const unchosen =
+    viewName === "plan" && models.length ? "any" : viewName === "capacity" && settings.devices ? "several" : "";
   if (name === "device") return (!settings.memory && unchosen) || "any GPU";
+  if (name === "engine" && !models.length) return "auto";
   if (name === "memory") return settings.device ? "its own" : unchosen ? "–" : fallback;
   return name === "context" && (viewName === "plan" || viewName === "traffic") ? "the model's" : fallback;
 }

@@ -17,6 +17,9 @@ const HubLookUp = lazy(async () => (await import("./hub-look-up.js")).HubLookUp)
 /** A longer list in a link starts folded, so that the answer stays near. */
 const MOST_UNFOLDED = 5;
 
+/** Cleared with the models, as they would narrow the list of those that can run. */
+const OF_THE_LAST_MODEL = { "weight-dtype": "", cell: "", log: "", source: "", server: "" };
+
 type Dropped = (File | FileSystemEntry)[];
 
 /** Files may be dropped anywhere on the page. */
@@ -156,11 +159,12 @@ export function ModelInputs({ store }: { store: Store }): JSX.Element {
         >
           Type a shape
         </button>
-        {store.viewName === "plan" && models.length > 0 ? (
-          <button type="button" onClick={() => store.step({ "weight-dtype": "", cell: "" }, [])}>
+        {models.length > 0 && store.viewName === "plan" && (
+          <button type="button" onClick={() => store.step(OF_THE_LAST_MODEL, [])}>
             What can I run?
           </button>
-        ) : (
+        )}
+        {models.length > 0 && store.viewName !== "plan" && store.viewName !== "traffic" && (
           <button
             type="button"
             onClick={() => {

@@ -8,7 +8,7 @@ import { Brand } from "../report/brand.js";
 import { CopyButton } from "../report/copy-button.js";
 import { Result } from "../report/result.js";
 import { downloadCsv } from "../share/download.js";
-import { EXAMPLE, type Store } from "../state/store.js";
+import { EXAMPLE, onlyLooks, type Store } from "../state/store.js";
 import { loadedViews, VIEWS } from "../views/views.js";
 import { Drawer } from "./drawer.js";
 
@@ -138,6 +138,7 @@ export function App({ store, address }: Props): JSX.Element {
             report={store.answer?.report}
             Chart={Chart}
             toolsFor={BlockTools && ((block) => <BlockTools store={store} block={block} address={address} />)}
+            scrollsAfter={(changes) => !onlyLooks(changes)}
             wayOut={<WayOut store={store} />}
           />
           <Share store={store} address={address} />

@@ -98,13 +98,24 @@ export interface ReportProps extends Pick<Drawing, "Chart"> {
   mayApply?(changes: Changes): boolean;
   /** Buttons to put under a block. */
   toolsFor?(block: Block): JSX.Element;
+  /** Whether these changes bring the sentence back into view. An embed never moves the article around it. */
+  scrollsAfter?(changes: Changes): boolean;
 }
 
-export function ReportView({ report, apply, mayApply = () => true, Chart, toolsFor }: ReportProps): JSX.Element {
+export function ReportView({
+  report,
+  apply,
+  mayApply = () => true,
+  Chart,
+  toolsFor,
+  scrollsAfter,
+}: ReportProps): JSX.Element {
   const headline = useRef<HTMLHeadingElement>(null);
   // A remedy's button goes once it has worked, and would take the keyboard's place with it.
   async function applyAndKeepFocus(changes: Changes): Promise<void> {
-    await apply(changes);
+    const applied = apply(changes);
+    if (scrollsAfter?.(changes)) headline.current?.scrollIntoView({ block: "nearest" });
+    await applied;
     if (document.hasFocus() && document.activeElement === document.body)
       headline.current?.focus({ preventScroll: true });
   }

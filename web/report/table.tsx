@@ -57,7 +57,7 @@ function groupsOf(rows: TableBlock["rows"]): TableBlock["rows"][] {
 }
 
 const LONGEST_SHORT_LABEL = 16;
-const MOST_STACKED_COLUMNS = 6;
+const MOST_STACKED_COLUMNS = 5;
 
 /** On a phone, a long label stands above its row of figures. */
 const stacks = ({ columns, rows }: TableBlock): boolean =>

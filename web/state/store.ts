@@ -23,6 +23,9 @@ export const EXAMPLE: LinkState = { models: ["Qwen/Qwen3-8B"], settings: {} };
 /** These only choose what to look at. */
 export const WAYS_TO_LOOK = ["cell", "sort", "rank-by"];
 
+export const onlyLooks = (changes: Changes): boolean =>
+  Object.keys(changes).every((name) => WAYS_TO_LOOK.includes(name));
+
 /** A quicker answer is drawn once, with no sign of waiting. */
 const BUSY_AFTER_MS = 60;
 
@@ -103,7 +106,7 @@ export class Store {
   /** What a report offers on a click. Its `model`, if any, is a preset to put in the place of the subject. */
   apply = ({ model, ...changes }: Changes): Promise<void> => {
     if (model) return this.step(changes, this.models.toSpliced(this.subject, 1, model));
-    return Object.keys(changes).every((name) => WAYS_TO_LOOK.includes(name)) ? this.set(changes) : this.step(changes);
+    return onlyLooks(changes) ? this.set(changes) : this.step(changes);
   };
 
   tell = (notice = ""): void => {
