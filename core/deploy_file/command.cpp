@@ -53,6 +53,11 @@ struct Program {
 Program program_at(const WordList& words, std::size_t index) {
   std::string_view name = base_name(words[index].text);
   if (name.ends_with(".exe")) name.remove_suffix(4);
+  // One of several builds: llama-server-cuda.
+  if (const std::size_t end = name.find("-server-");
+      index == 0 && end != std::string_view::npos && !name.contains('.')) {
+    name = name.substr(0, end + std::string_view("-server").size());
+  }
   const bool is_named_thing = index > 0 && has_word("--name -n -s -t -S -u activate", words[index - 1].text);
   if (words[index].text.contains('=') || name.contains(':') || is_named_thing) return {};
   const std::string_view verb = index + 1 < words.size() ? words[index + 1].from(0) : "";
@@ -194,9 +199,12 @@ void read_flags(Reading& reading, const WordList& words, const Scope& scope, std
 }
 
 void read_command(Reading& reading, const WordList& words, const Scope& scope) {
-  if (words.empty() || !reading.spend(scope.bytes() + joined(words).size()) || read_named(reading, words, scope))
-    return;
-  if (is_listed(kBystanders, base_name(words.front().text))) return;
+  // Most commands of a script can be passed by without a copy of its variables.
+  const auto may_start = [](const Word& word) {
+    return word.text.contains('-') || mentions(word.text, "serve run start .sh ollama mlx vllm sglang eval");
+  };
+  if (std::ranges::none_of(words, may_start) || is_listed(kBystanders, base_name(words.front().text))) return;
+  if (!reading.spend(scope.bytes() + joined(words).size()) || read_named(reading, words, scope)) return;
   const auto is_image = [](const Word& word) { return !word.text.contains(' ') && dialect_of_image(word.text); };
   const auto is_flag = [](const Word& word) { return word.text.starts_with('-'); };
   // Another tool's way to run an image, or flags on their own, or after a program in a variable.

@@ -116,6 +116,8 @@ Result<GivenLaunch> read_given_launch(const Settings& given, JsonView models, Js
     read.file = std::make_shared<const OwnFile>(std::move(file));
     GivenLaunch own{.launch = std::move(server.launch), .warnings = std::move(server.warnings)};
     KVCALC_TRY(settle_model(own, server.served_name, models));
+    if (own.launch.model.empty() && models.size() > 0)
+      own.notes.emplace_back("Your launch names no model, so it is sized with the one chosen.");
     read.notes = std::move(own.notes);
     read.warnings = std::move(own.warnings);
     read.guesses = std::move(own.guesses);

@@ -1,5 +1,8 @@
 #include "report/launch.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "deploy_file/write/written.hpp"
 
 namespace kvcalc {
@@ -41,7 +44,11 @@ void add_diff(Report& report, const Question& question, std::string_view label, 
   std::string title = cat("In your launch: ", lowercase(label.substr(0, 1)), label.substr(1));
   for (const std::string& note : written->notes) title += cat(title.ends_with('.') ? " " : ". ", note);
   Json block = diff_block("remedy-diff", title, written->diff);
-  std::exchange(is_first, false) ? report.add(std::move(block)) : report.add_folded(std::move(block));
+  // A change that only a comment can say is not the one to show first.
+  const bool changes_flags = std::ranges::any_of(split(written->diff, '\n'), [](std::string_view line) {
+    return line.find_first_of("+-") == 0 && !line.contains("kvcalc:");
+  });
+  changes_flags&& std::exchange(is_first, false) ? report.add(std::move(block)) : report.add_folded(std::move(block));
 }
 
 void add_remedy_diffs(Report& report, const Question& question, const Fit& fit) {

@@ -74,7 +74,8 @@ bool run_builtin(const WordList& words, Scope& scope) {
     for (const Word& word : rest) scope.set(word.text, unknown_variable(word.text));
   } else if ((name == "source" || name == ".") && !rest.empty()) {
     const std::string_view file = base_name(rest.front().text);
-    if (!mentions(file, "activate conda bashrc profile setvars set_env")) scope.unseen = file;
+    if (!mentions(file, "activate conda bashrc profile setvars set_env"))
+      scope.unseen = rest.front().has(kUnknown | kDoubtful) && !file.contains(".env") ? "a sourced file" : file;
   } else {
     return has_word("set shift : exit return trap wait sleep cd", name);
   }

@@ -108,6 +108,7 @@ struct Values {
       is_of_several |= std::ranges::any_of(keys, is_same) && any_engine_reads(flag, true);
       keys.push_back(flag_word(flag, member, Notation::kChartKey));
     } else if (value.is_mapping()) {
+      if (key == "model" && value["name"].text().contains('/')) take_model({member.key, value["name"]});
       gather(value);
     } else if (mentions(flag, "args flags arguments")) {
       is_of_several |= !listed.empty() && !flag.contains("extra");
@@ -154,8 +155,9 @@ bool read_values(Reading& reading, const Node& node, const Surroundings& around,
   for (Server& server : std::span(reading.servers).subspan(found_before)) {
     // A chart's own key may be spelt like a flag of another engine.
     std::erase_if(server.words, [&](const Word& word) {
-      return word.notation == Notation::kChartKey &&
-             !is_read_by(*server.dialect, word.from(0).substr(0, word.text.find('=')));
+      const std::string_view flag = word.from(0).substr(0, word.text.find('='));
+      return word.notation == Notation::kChartKey && !is_read_by(*server.dialect, flag) &&
+             !any_engine_reads(flag, true);
     });
     server.image = values.image;
     server.gpus = values.gpus;
