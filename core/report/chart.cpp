@@ -41,10 +41,15 @@ std::vector<Chart::Point> up_to(const std::vector<Chart::Point>& points, double 
 }  // namespace
 
 Chart::Chart(std::string_view id, std::string_view title, Axis x, Axis y, Units units)
-    : block_(start_block("chart", id, title)), x_(std::move(x), units), y_(std::move(y), units) {}
+    : has_units_(x.shows != Axis::Shows::kNumber || y.shows != Axis::Shows::kNumber),
+      block_(start_block("chart", id, title)),
+      x_(std::move(x), units),
+      y_(std::move(y), units) {}
 
 void Chart::line(std::string_view name, int tone, std::vector<Point> points, bool dashed) {
   if (points.empty()) return;
+  // A last value with no unit would say nothing in the key.
+  if (!has_units_) key(name, tone);
   lines_.push_back(
       {Json::object({{"name", name}, {"tone", digits(tone % kTones)}, {"dashed", dashed}}), std::move(points)});
 }

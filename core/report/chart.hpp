@@ -46,6 +46,7 @@ class Chart {
   Json draw_dots();
   [[nodiscard]] std::string polyline(const std::vector<Point>& points) const;
 
+  bool has_units_;
   Json block_;
   Json key_ = Json::array();
   Scale x_;

@@ -19,7 +19,7 @@ const WITHOUT_A_FIELD =
 
 for (const view of ["capacity", "model", "plan", "traffic"]) {
   test(`each setting that acts in the ${view} view has one field there`, async (t) => {
-    const page = await openSite(t, `${QWEN}&view=${view}&engine=vllm&device=h100-sxm&prompt=1k&turns=2`);
+    const page = await openSite(t, `${QWEN}&view=${view}&engine=vllm&device=h100-sxm&prompt=1k&turns=2&price=2`);
     await settled(page);
     for (const summary of await page.locator(".side summary").all()) await summary.click();
     await settled(page);

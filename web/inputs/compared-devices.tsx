@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { listed } from "../state/listed.js";
 import type { Store } from "../state/store.js";
 import { DevicePicker, deviceName } from "./device-picker.js";
+import { Field } from "./field.js";
 
 /** A price may hold a comma too, so only one that a name and a colon follow parts the list. */
 const pricesIn = (setting = ""): Map<string, string> =>
@@ -69,6 +70,7 @@ export function ComparedDevices({ store }: { store: Store }): JSX.Element {
           )}
         </div>
       ))}
+      {isPlan && store.settings.price !== undefined && <Field store={store} name="price" explained />}
       <DevicePicker
         label={chosen.length || all ? "Add another" : first}
         devices={devices}

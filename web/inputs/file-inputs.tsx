@@ -97,7 +97,8 @@ function OwnFile({ store }: { store: Store }): JSX.Element {
 }
 
 export function FileInputs({ store }: { store: Store }): JSX.Element {
-  const { source, log, engine } = store.settings;
+  const { source, log } = store.settings;
+  const hasLaunch = !log && store.answer?.report.blocks.some(({ type }) => type === "code");
   return (
     <>
       {log && (
@@ -108,7 +109,7 @@ export function FileInputs({ store }: { store: Store }): JSX.Element {
         </div>
       )}
       {source && <OwnFile store={store} />}
-      {engine && !log && store.models.length > 0 && (
+      {(hasLaunch || store.settings["launch-as"]) && (
         <Field store={store} name="launch-as" placeholder={source ? "your own launch" : "a command"} />
       )}
     </>

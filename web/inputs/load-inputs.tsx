@@ -5,12 +5,10 @@ import { workloadPresets } from "../../wasm/src/traffic.js";
 import type { Store } from "../state/store.js";
 import { Field, Row } from "./field.js";
 import { Fold } from "./fold.js";
+import { SettingsFold, summaryOf } from "./more-settings.js";
 
 const TARGETS = ["tokens-per-second", "ttft"];
 const LENGTHS = ["prompt", "output", "shared-prefix", "turns", "turn-gap", "typical"];
-
-const summaryOf = (store: Store, names: string[]): string =>
-  names.flatMap((name) => (store.value(name) ? [`${name} ${store.value(name)}`] : [])).join(", ");
 
 function WorkloadChoice({ store }: { store: Store }): JSX.Element {
   const id = useId();
@@ -40,12 +38,8 @@ export function LoadInputs({ store }: { store: Store }): JSX.Element {
   const lengths = [store.settings.workload && "a trace", summaryOf(store, ["rate", ...LENGTHS])];
   return (
     <>
-      <Fold title="Speed targets" summary={summaryOf(store, TARGETS)}>
-        {TARGETS.map((name) => (
-          <Field key={name} store={store} name={name} explained />
-        ))}
-      </Fold>
-      <Fold title="Rate and typical lengths" summary={lengths.filter(Boolean).join(", ")}>
+      <SettingsFold store={store} title="Speed targets" names={TARGETS} />
+      <Fold title="Rate and typical lengths" summary={lengths.filter(Boolean).join(" · ")}>
         <Field store={store} name="rate" placeholder="none: users are always active" explained />
         <Field store={store} name="prompt" placeholder="from the context" explained />
         <Row>

@@ -38,7 +38,7 @@ const standsElsewhere = (store: Store, name: string): boolean =>
   (name === "ram" && !store.models.length) ||
   (name === "prefix-caching" && store.viewName === "traffic");
 
-/** Outside Traffic, which has a place for them, these are a request's lengths for its speed. */
+/** Where the view has no place for them, these are a request's lengths for its speed. */
 const LENGTHS = ["prompt", "output", "shared-prefix", "turns"];
 
 const OF_DRAFTS = /^(draft-|lora-|accepted-length)/;
@@ -50,7 +50,7 @@ interface Props {
   children?: ComponentChildren;
 }
 
-const summaryOf = (store: Store, names: string[]): string =>
+export const summaryOf = (store: Store, names: string[]): string =>
   names
     .filter((name) => store.value(name))
     .map((name) => `${store.catalog.settings.find((row) => row.name === name)?.label}: ${store.value(name)}`)
@@ -80,7 +80,7 @@ export function KeptForOtherViews({ store }: { store: Store }): JSX.Element | nu
 function foldOf(store: Store, { name, group }: SettingInfo): string {
   if (OF_DRAFTS.test(name)) return "drafts";
   if (name === "typical" && store.viewName === "capacity") return "memory";
-  return LENGTHS.includes(name) && store.viewName !== "traffic" ? "speed" : group;
+  return LENGTHS.includes(name) && (store.viewName === "capacity" || !store.models.length) ? "speed" : group;
 }
 
 function namesIn(store: Store, fold: string): string[] {

@@ -20,6 +20,9 @@ function Axes({ block, paint }: { block: ChartBlock; paint: Paint }): JSX.Elemen
           </text>
         </g>
       ))}
+      <text x="-46" y="-16">
+        {block.y.label}
+      </text>
       <g class="x-ticks">
         {block.x.ticks.map((tick) => (
           <text key={tick.at} x={`${tick.at}%`} y="100%" dy="18" text-anchor="middle">

@@ -57,23 +57,26 @@ function groupsOf(rows: TableBlock["rows"]): TableBlock["rows"][] {
 }
 
 const LONGEST_SHORT_LABEL = 16;
-const MOST_STACKED_COLUMNS = 5;
+const MOST_ON_ONE_LINE = 5;
 
 /** On a phone, a long label stands above its row of figures. */
 const stacks = ({ columns, rows }: TableBlock): boolean =>
   columns.length > 2 &&
-  columns.length <= MOST_STACKED_COLUMNS &&
   columns.slice(1).every(({ numeric }) => numeric) &&
   rows.some(({ cells: [label] }) => (label?.text.length ?? 0) > LONGEST_SHORT_LABEL);
 
+const labelOf = (column?: TableBlock["columns"][number]): string | undefined =>
+  column && `${column.label} ${column.detail ?? ""}`;
+
 export function Table({ block, offer }: { block: TableBlock; offer: Offer }): JSX.Element {
   const { columns } = block;
+  const onPhone = stacks(block) ? (columns.length > MOST_ON_ONE_LINE ? " stacks wraps" : " stacks") : "";
   const align = (column: number): string | undefined =>
     (columns[column]?.numeric ?? column > 0) ? "number" : undefined;
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a box that scrolls must be reachable by keyboard
     <section class="scroller" tabIndex={0} aria-label={`${block.title}, table`}>
-      <table class={`table-${block.id}${stacks(block) ? " stacks" : ""}`}>
+      <table class={`table-${block.id}${onPhone}`}>
         {columns.length > 0 && (
           <thead>
             <tr>
@@ -99,7 +102,12 @@ export function Table({ block, offer }: { block: TableBlock; offer: Offer }): JS
                 {cells.map((cell, column) => {
                   const Tag = column ? "td" : "th";
                   return (
-                    <Tag key={column} scope={column ? undefined : "row"} class={align(column)}>
+                    <Tag
+                      key={column}
+                      scope={column ? undefined : "row"}
+                      class={align(column)}
+                      data-label={labelOf(columns[column])}
+                    >
                       <CellBody cell={cell} offer={offer} />
                     </Tag>
                   );

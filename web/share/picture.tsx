@@ -107,7 +107,7 @@ class Sheet {
 
 function drawChart(sheet: Sheet, block: ChartBlock, paint: Paint): void {
   const { height = PLOT_HEIGHT, right } = block.room ?? {};
-  sheet.height += 10;
+  sheet.height += 28;
   const around = { left: 58, right: right ? right + LEADER : 0, below: 52, clipped: false };
   sheet.box(height, <Plot block={block} paint={paint} />, around);
   sheet.key(keyOf(block));
