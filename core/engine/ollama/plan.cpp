@@ -77,6 +77,9 @@ Result<Plan> plan(const Footprint& footprint, const Scenario& scenario, Count co
     made.requests = 0;
     made.requests_low.reset();
   }
+  if (started.runner == Runner::kOwn && made.batching.fixed > Bytes()) {
+    made.guesses.emplace_back("Before 0.30, Ollama also keeps checkpoints of recurrent state, which are left out.");
+  }
   if (working != nullptr) add_notes(started, context, made);
   return made;
 }

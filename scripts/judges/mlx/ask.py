@@ -112,11 +112,11 @@ def measure(question: Json) -> Json:
             "contexts": contexts,
             "cache": [cache_bytes(model, tokens, None) for tokens in contexts],
         }
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001 - a model may fail in any way, and that is the answer
         return {"failed": str(error)[:100]}
     try:
         answer["quantised"] = cache_bytes(model, contexts[-1], question["cache_bits"])
-    except Exception:
+    except Exception:  # noqa: BLE001
         answer["quantised"] = None
     # Quantising changes the model, so a second quantised format needs another.
     answer["weights"] = [

@@ -44,11 +44,12 @@ const CHOICES = {
 // Their presets leave out keys that mlx-lm reads another way than transformers does.
 const UNASKED = /^(gemma4|qwen3_vl_moe)/;
 
-/** The first preset of each model_type. */
+/** The first preset of each model_type that is no draft head or quantised copy. */
 function presetsByType(): { id: string; config: { model_type: string } }[] {
   const lines = readFileSync(new URL("../../../core/data/presets.txt", import.meta.url), "utf8")
     .trimEnd()
-    .split("\n");
+    .split("\n")
+    .filter((line) => !/kvcalc_(draft_for|quantised_from)/.test(line));
   const all = lines.map((line) => ({
     id: line.split(" ", 1).join(),
     config: JSON.parse(line.slice(line.indexOf(" "))),
