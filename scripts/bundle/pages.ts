@@ -32,19 +32,15 @@ export async function exampleScreen(prerenderer: typeof Prerenderer): Promise<Sc
 async function writePresetPage({ prerenderer, calculator }: PageTools, id: string): Promise<Prerenderer.Listed> {
   const path = `${id}.html`;
   const root = "../".repeat((MODELS + id).split("/").length - 1);
-  const link = `#v=1&model=${id}`;
-  // A draft head cannot be served alone, and so has no capacity.
-  const drawn = await prerenderer
-    .drawScreen(link, root)
-    .catch(() => prerenderer.drawScreen(`${link}&view=model`, root));
-  const sentence = await prerenderer.modelSentence(id);
+  const { link, sentence } = await prerenderer.describePreset(id);
+  const drawn = await prerenderer.drawScreen(link, root);
   const title = `${id}: KV cache size and GPU memory | kvcalc`;
   writeToSite(
     MODELS + path,
     calculator({
       ...drawn,
       root,
-      about: about(MODELS + path, title, [...new Set([sentence, drawn.headline])].join(" ")),
+      about: about(MODELS + path, title, `${sentence} ${drawn.headline}`),
     }),
   );
   return { id, path, sentence };

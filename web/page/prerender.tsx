@@ -1,6 +1,7 @@
 // Answers as HTML, drawn at build time by the page's own components and module.
 import { renderToString } from "preact-render-to-string";
 import { inspect } from "../../wasm/src/answers.js";
+import { ask } from "../../wasm/src/core.js";
 import { Brand } from "../report/brand.js";
 import { Store } from "../state/store.js";
 import { loadView } from "../views/views.js";
@@ -28,8 +29,16 @@ export async function drawScreen(fragment: string, root: string): Promise<Drawn>
   return { html, link: store.link, headline: store.answer?.report.headline ?? "" };
 }
 
-/** What the Model view says of a preset. */
-export const modelSentence = async (id: string): Promise<string> => (await inspect({ models: [id] })).report.headline;
+/** The scenario that a preset's page opens on, and what the Model view says of it. */
+export async function describePreset(id: string): Promise<{ link: string; sentence: string }> {
+  const { kvcalc_draft_for: target } = await ask<{ kvcalc_draft_for?: string }>("preset", { id });
+  if (!target) return { link: `#v=1&model=${id}`, sentence: (await inspect({ models: [id] })).report.headline };
+  // A draft head cannot be served alone.
+  return {
+    link: `#v=1&model=${target}&model.draft-model=${id}&engine=vllm&device=h200-sxm`,
+    sentence: `A draft head for speculative decoding with ${target}.`,
+  };
+}
 
 export interface Listed {
   id: string;
