@@ -32,7 +32,8 @@ bool names_an_engine(std::string_view text) {
 bool is_trace(std::string_view text) {
   std::string start = lowercase(text.substr(0, kLookedAt));
   if (mentions(start, "\"model_type\" \"hidden_size\" \"n_layers\" \"cells\"")) return false;
-  if (text.size() <= kLongestFile && start.contains(" --") && names_an_engine(start)) return false;
+  if (text.size() <= kLongestFile && (start.contains(" --") || start.contains("image:")) && names_an_engine(start))
+    return false;
   std::erase_if(start, [](char character) { return character == ' ' || character == '_' || character == '-'; });
   return std::ranges::any_of(split("output completion generated response decode", ' '), [&](std::string_view kind) {
     return start.contains(cat(kind, "tokens")) || start.contains(cat(kind, "len"));

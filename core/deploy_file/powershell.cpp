@@ -153,6 +153,13 @@ class PowerShell {
     return words;
   }
 
+  // --tensor-split 3,1
+  [[nodiscard]] bool is_within_numbers(const Traced& before) const {
+    constexpr std::string_view kNumerals = "0123456789.,";
+    return !before.empty() && before.text.find_first_not_of(kNumerals) == std::string::npos && is_at(",") &&
+           text_.from(at_ + 1).find_first_of("0123456789") == 0;
+  }
+
   WordList item() {
     const std::size_t start = at_;
     if (is_at("$@")) {
@@ -163,7 +170,8 @@ class PowerShell {
     }
     Traced text;
     char quote = 0;
-    while (!rest().empty() && (at_ == start || quote != 0 || !is_at(" \t\n,;|(){}")) && reading_.spend(1)) {
+    while (!rest().empty() && (at_ == start || quote != 0 || !is_at(" \t\n,;|(){}") || is_within_numbers(text)) &&
+           reading_.spend(1)) {
       if (quote == 0 ? is_at("'\"") : rest()[0] == quote) {
         quote = quote == 0 ? rest()[0] : '\0';
         ++at_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "base/units.hpp"
 
 namespace kvcalc {
 namespace {
@@ -10,6 +11,7 @@ namespace {
 constexpr std::string_view kBlank = "REDACTED";
 constexpr std::string_view kNameCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
 constexpr std::size_t kShortestToken = 20;
+constexpr std::size_t kLongestCount = 7;
 
 bool names_secret(std::string_view name) {
   std::string lower = lowercase(name);
@@ -66,7 +68,10 @@ std::string without_secrets(std::string_view text) {
     const std::size_t stop =
         text.find_first_of(is_quoted ? cat(std::string(1, before), "\r\n") : " \t\r\n\"'},\\)]", start);
     const std::size_t length = std::min(stop, text.size()) - start;
-    if (length == 0 || (is_quoted && text[start - 2] == before)) continue;
+    // --max-num-batched-token 8192
+    const bool is_count =
+        lowercase(word).ends_with("token") && length <= kLongestCount && parse_tokens(text.substr(start, length));
+    if (length == 0 || is_count || (is_quoted && text[start - 2] == before)) continue;
     out += cat(text.substr(at, start - at), kBlank);
     at = start + length;
   }

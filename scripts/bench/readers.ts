@@ -7,6 +7,9 @@ import { type Jobs, timeJobs } from "./timing.js";
 
 const SERVING = "(APIServer pid=1) INFO Engine 000: Running: 1 reqs, Waiting: 0 reqs, GPU KV cache usage: 0.8%\n";
 
+const COMPOSE =
+  "services:\n  llm:\n    image: vllm/vllm-openai\n    command: Qwen/Qwen3-32B -tp 2 --max-model-len 8192\n";
+
 const sized = (name: string, { length }: { length: number }): string =>
   `${name}, ${Math.ceil(length / 1000).toLocaleString("en")} kB`;
 
@@ -39,6 +42,12 @@ export async function benchReaders(): Promise<Table[]> {
   }
   for (const log of [startUp, startUp + SERVING.repeat(300_000)]) {
     jobs[sized("A log", log)] = () => library.compareLog({ models: [] }, log);
+  }
+  for (const others of [0, 2000]) {
+    const command =
+      COMPOSE + Array.from({ length: others }, (_, index) => `  web-${index}:\n    image: nginx\n`).join("");
+    const question = { models: [], settings: { command, users: 99 } };
+    jobs[sized("A compose file, answered with its diffs", command)] = () => library.fit(question);
   }
   return [timesTable("Reading", await timeJobs(jobs, 3))];
 }

@@ -59,6 +59,9 @@ test("a file's servers are on offer, and a model that is not clear is asked for"
   await shows(page, 'Which model is "/m/ours"?');
   await pickModel(page, "Qwen3-14B");
   await shows(page, /Qwen3-14B.*TP 4/);
+  await drop(page, ".env", "# ours\nTP=2\nPASSWORD=hunter2\n");
+  await shows(page, /Qwen3-14B.*TP 2/);
+  assert.equal(await page.getByLabel("Its variables").inputValue(), "TP=2");
 });
 
 test("a log, a trace, metrics and a link each open their own view", async (t) => {

@@ -53,8 +53,12 @@ test("a log's link opens on the same answer", () => {
 });
 
 test("a link leaves out a command's keys", () => {
-  const link = kvcalc(["link", "--command", "vllm serve Qwen/Qwen3-8B --api-key hunter2"]).stdout.trim();
-  assert.equal(json(["fit", link]).command, "vllm serve Qwen/Qwen3-8B --api-key REDACTED");
+  const link = kvcalc([
+    "link",
+    "--command",
+    "vllm serve Qwen/Qwen3-8B --api-key hunter2 --max-num-batched-token 512",
+  ]).stdout.trim();
+  assert.equal(json(["fit", link]).command, "vllm serve Qwen/Qwen3-8B --api-key REDACTED --max-num-batched-token 512");
 });
 
 test("Ollama's tags, Modelfiles and variables are read", () => {

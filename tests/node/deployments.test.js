@@ -45,6 +45,11 @@ for (const [kind, command] of Object.entries(LLAMA_FILES)) {
   });
 }
 
+test("PowerShell passes 3,1 as one word", async () => {
+  const { settings } = await readLaunch("$m = 'x.gguf'\n& .\\llama-server.exe -m $m -ts 3,1");
+  assert.equal(settings["tensor-split"], "3,1");
+});
+
 test("a remedy is a diff of the user's own text", async () => {
   const command = "vllm serve Qwen/Qwen3-32B \\\n  --max-model-len 32768 \\\n  --trust-remote-code";
   const { remedies } = await answer({ command, users: 4 });

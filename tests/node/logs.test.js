@@ -124,6 +124,13 @@ const WRAPPINGS = {
   "Kubernetes' records": lines.flatMap((line) =>
     [`P ${line.slice(0, 50)}`, `F ${line.slice(50)}`].map((part) => `2026-01-02T03:04:05.6Z stdout ${part}`),
   ),
+  "a long run": [
+    ...lines,
+    ...Array.from(
+      { length: 20_000 },
+      (_, count) => `INFO Engine 000: Running: ${count} reqs, GPU KV cache usage: 0.8%`,
+    ),
+  ],
   "compose's names": lines.map((line) => `llm-1  | ${line}`),
   "80 columns": cut(80),
   "80 columns, copied": cut(80).map((line) => line.trimEnd()),

@@ -34,14 +34,14 @@ async function filesOf(dropped: File | FileSystemEntry): Promise<SourceFile[]> {
 
 /** A model's own files come together, and some of them would pass for something else. */
 const isOfModel = ({ name }: File | FileSystemEntry): boolean => /config\.json$|\.(gguf|safetensors)$/i.test(name);
-const isLog = ({ name }: File | FileSystemEntry): boolean => /log|\.(txt|out|prom)$/i.test(name);
+const followsLaunch = ({ name }: File | FileSystemEntry): boolean => /log|\.(env|txt|out|prom)$/i.test(name);
 
-/** Gives the models among what was dropped. Anything else goes to its own view, a launch before its log. */
+/** Gives the models among what was dropped. Anything else goes to its own view, a launch before its log or variables. */
 export async function takeDropped(store: Store, dropped: (File | FileSystemEntry)[]): Promise<ReadModel[]> {
   try {
     const rest: (File | FileSystemEntry)[] = [];
     const holdsModel = dropped.length > 1 && dropped.some(isOfModel);
-    for (const item of dropped.toSorted((one, other) => Number(isLog(one)) - Number(isLog(other)))) {
+    for (const item of dropped.toSorted((one, other) => Number(followsLaunch(one)) - Number(followsLaunch(other)))) {
       const file = item instanceof File ? item : item.isFile && (await fileOf(item as FileSystemFileEntry));
       if (holdsModel || !file || !(await takeFile(store, file))) rest.push(item);
     }

@@ -13,7 +13,25 @@ const TABLE_FILE = /\.(csv|tsv|jsonl|ndjson)$/i;
 /** Enough of a table to tell a trace from a benchmark or a container's log. */
 const TABLE_START = 1 << 16;
 
+/** A header, and rows of numbers. */
+const TABLE = /^[^{\n]*\n([^\n]*\d\s*[,;\t|][^\n]*(\n|$)){2}/;
+const ASSIGNMENT = /^(?:export\s+)?(\w+)=/;
+
 let latest = 0;
+
+/** Those lines of a .env file that the open launch uses. */
+function variablesIn(text: string, launch = ""): string {
+  const lines = text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter((line) => line && !line.startsWith("#"));
+  if (!lines.every((line) => ASSIGNMENT.test(line))) return "";
+  const isUsed = (line: string): boolean => new RegExp(`\\$[{(]?${ASSIGNMENT.exec(line)?.[1]}\\b`).test(launch);
+  return lines
+    .filter((line) => isUsed(line) && !/\s--?[a-z]/.test(line.replace(/(["']).*\1/, "")))
+    .map((line) => line.replace(/\s+#.*/, ""))
+    .join("; ");
+}
 
 const modelsAfter = (store: Store, model: string | null): Models =>
   model === null ? store.models : model ? [model] : [];
@@ -39,7 +57,11 @@ export async function takeText(store: Store, text: string, source = "", file?: F
   if (hubId) store.step({}, [hubId]);
   if (fragment || hubId) return true;
 
+  const variables = source ? "" : variablesIn(text, store.settings.source);
+  if (variables) return rereadFile(store, { variables }).then(() => true);
+
   const pasted = await readPaste(store.question, text);
+  if (pasted.kind === "other" && store.viewName === "traffic" && TABLE.test(text.slice(0, 1000))) pasted.kind = "trace";
   if (pasted.kind === "other") return false;
   if (turn !== latest) return true;
   if (pasted.kind === "trace") return openTrace(store, file ?? new File([text], "the pasted trace"));

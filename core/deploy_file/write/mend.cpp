@@ -146,6 +146,7 @@ class Mender {
     if (is_file) value = base_name(value);
     if (own.value.empty() || value.empty() || !editor_.set_value(word.part(kept), value)) return false;
     word = word_of(word.part(0, kept).add(value));
+    if (is_file) notes_.push_back(cat("Get ", value, ", and check its folder."));
     return true;
   }
 

@@ -1,6 +1,9 @@
 #include "engine/log/plain_log.hpp"
 
 #include <algorithm>
+#include <cstdint>
+#include <map>
+#include <ranges>
 #include <vector>
 
 #include "base/json.hpp"
@@ -13,6 +16,8 @@ using Lines = std::vector<std::string_view>;
 
 constexpr std::size_t kNarrowestTerminal = 40;
 constexpr std::size_t kWidestTerminal = 250;
+constexpr std::size_t kLongLog = 1 << 20;
+constexpr int kMostAlike = 256;  // more than the ranks of a server, or the buckets of a histogram
 // Where Docker, the journal, Cloud Logging and JSON formatters keep a record's text.
 constexpr std::string_view kMessageKeys = "log MESSAGE textPayload message msg";
 // The first words of lines that cannot be the rest of another.
@@ -68,6 +73,23 @@ std::string without_records(std::string_view text) {
   return out;
 }
 
+// A long log is mostly a few lines over and over, with other numbers and ids. The last of each kind are kept.
+std::string without_repeats(std::string_view text) {
+  constexpr std::uint32_t kMixer = 16'777'619;  // FNV's prime
+  std::map<std::uint32_t, int> seen;
+  Lines kept;
+  for (const std::string_view line : split(text, '\n') | std::views::reverse) {
+    std::uint32_t kind = 0;
+    for (const unsigned char byte : line) {
+      if (byte > 'f' || (byte > '9' && byte < 'a')) kind = (kind ^ byte) * kMixer;
+    }
+    if (++seen[kind] <= kMostAlike) kept.push_back(line);
+  }
+  std::string out;
+  for (const std::string_view line : kept | std::views::reverse) out.append(line).append("\n");
+  return out;
+}
+
 std::size_t columns_of(std::string_view line) {
   return static_cast<std::size_t>(std::ranges::count_if(line, [](char byte) { return (byte & 0xc0) != 0x80; }));
 }
@@ -96,7 +118,7 @@ std::string unwrapped(std::string text) {
   }
   // Copying from a terminal drops the space that ends a line.
   const bool cuts_words = full * 2 > cut;
-  const bool is_terminal_width = width % 4 == 0 || width % 10 == 0;
+  const bool is_terminal_width = has_word("80 100 120 132", std::to_string(width));
   if (cut < 2 && !is_terminal_width) return text;
   std::string out;
   for (std::size_t index = 0; index < lines.size(); ++index) {
@@ -111,9 +133,12 @@ std::string unwrapped(std::string text) {
 }  // namespace
 
 std::string plain_log(std::string_view text) {
-  std::string plain = without_escapes(text);
+  // The records of a container's log part a long line, so they are joined before any is dropped.
+  const bool is_long = text.size() > kLongLog && !text.substr(0, kLongLog).contains("_bucket{");
+  const bool has_parts = is_long && text.substr(0, kLongLog).contains(" stdout ");
+  std::string plain = is_long && !has_parts ? without_escapes(without_repeats(text)) : without_escapes(text);
   if (mentions(plain, "{\" stdout stderr")) plain = without_escapes(without_records(plain));
-  return unwrapped(std::move(plain));
+  return unwrapped(has_parts ? without_repeats(plain) : std::move(plain));
 }
 
 }  // namespace kvcalc

@@ -10,7 +10,7 @@
 namespace kvcalc {
 namespace {
 
-constexpr std::size_t kMostBytesReread = 512 << 20;
+constexpr std::size_t kMostBytesReread = 64 << 20;
 
 bool is_marked(std::string_view plain, const Engine& engine) {
   return first_of(plain, engine.log_marks) != std::string_view::npos;
