@@ -3,6 +3,16 @@
 namespace kvcalc {
 namespace {
 
+constexpr std::string_view kPlacementSettings = "gpu-layers cpu-moe-layers cpu-ffn-layers kv-offload cpu-offload";
+
+// What was moved to system memory to suit the user's own device would only slow a larger one down.
+Settings changes_for_every_setup(const Fit& fit) {
+  Settings changes = fit.free_changes();
+  if (!runs_from_host(fit.plan)) return changes;
+  for (const std::string_view name : split(kPlacementSettings, ' ')) changes.set(name, "");
+  return changes;
+}
+
 bool asks_what_to_get(const Planning& planning) {
   const Scenario& scenario = planning.fit.deployment.scenario;
   if (scenario.device_named || scenario.kv_pool || scenario.layout.devices() > 1) return false;
@@ -33,7 +43,7 @@ Result<Planning> make_planning(const Question& question) {
     planning.costs = costs_of(scenario, scenario.device, scenario.layout.devices(),
                               fit.speed ? std::optional(fit.speed->estimate) : std::nullopt);
   }
-  planning.ranking = KVCALC_TRY(rank_setups(question, fit.context, planning.load, fit.free_changes()));
+  planning.ranking = KVCALC_TRY(rank_setups(question, fit.context, planning.load, changes_for_every_setup(fit)));
   if (asks_what_to_get(planning) && !planning.ranking.setups.empty())
     planning.lead = KVCALC_TRY(deploy_lead(question, planning));
   return planning;

@@ -56,7 +56,7 @@ class Placer {
       const Bytes weights = deployment->weights.total;
       if (as_stored > Bytes() && weights >= scaled(as_stored, kWorthQuantising)) continue;
       if (as_stored == Bytes()) as_stored = weights;
-      const double bits = weights.real() * 8 / parameters_.total.real();
+      const double bits = bits_of(*deployment);
       if (std::optional<Runnable> run = bits < kCoarseBelowBits ? offload() : std::nullopt) return run;
       if (weights > all_memory(rung.scenario)) {
         was_sized = true;
@@ -78,6 +78,10 @@ class Placer {
   bool has_fitted = false;
 
  private:
+  [[nodiscard]] double bits_of(const Deployment& deployment) const {
+    return deployment.weights.total.real() * 8 / parameters_.total.real();
+  }
+
   // No engine holds more weights than this; the margin is for towers that it leaves out.
   [[nodiscard]] static Bytes all_memory(const Scenario& scenario) {
     Bytes memory = scenario.unlike_devices.empty() ? scenario.device.memory * scenario.layout.devices() : Bytes();
@@ -91,7 +95,9 @@ class Placer {
     if (!trial) return std::nullopt;
     Settings changes = rung.changes;
     changes.merge(trial->remedy.changes);
-    return if_fast_enough(changes, trial->deployment, trial->plan);
+    std::optional<Runnable> run = if_fast_enough(changes, trial->deployment, trial->plan);
+    if (run && trial->remedy.is_free) run->step_needed = trial->remedy.label;
+    return run;
   }
 
   std::optional<Runnable> if_fast_enough(const Settings& changes, const Deployment& deployment, const Plan& plan) {
@@ -100,6 +106,10 @@ class Placer {
     if (served.service == Service::kMissed) return std::nullopt;
     const Count own = std::max({model_.context.value, model_.native_context, context_});
     const Count longest = longest_context(deployment, {.sure = true, .most = own, .step = kContextStep});
+    using enum Runnable::Tier;
+    const Runnable::Tier tier = bits_of(deployment) < kCoarseBelowBits ? kCoarse
+                                : runs_from_host(plan)                 ? kOffloaded
+                                                                       : kOnDevice;
     Settings choice = differences(question_.settings, changes);
     if (const Engine* engine = deployment.scenario.engine) choice.set("engine", engine->id);  // it may be ours
     return Runnable{.model = &model_,
@@ -111,6 +121,7 @@ class Placer {
                     .offloaded = plan.offloaded,
                     .estimate = served.speed ? std::optional(std::move(served.speed->estimate)) : std::nullopt,
                     .longest_context = std::max(longest, context_),
+                    .tier = tier,
                     .reach = reach_of(model_, context_),
                     .is_assumed = is_assumed(model_, deployment.scenario) || !plan.guesses.empty()};
   }

@@ -12,15 +12,19 @@
 namespace kvcalc {
 
 struct Runnable {
+  enum class Tier { kOnDevice, kOffloaded, kCoarse };
+
   const Model* model;
   ParameterCounts parameters;
   Settings changes;                // what choosing it sets, besides the model
+  std::string step_needed;         // a free change that it rests on, such as a higher wired limit
   std::string_view weight_format;  // empty for as stored
   const CacheFormat* cache_format;
   Bytes weights;
   Offloaded offloaded;
   std::optional<speed::Estimate> estimate;
   Count longest_context;  // in this placement, and no more than the model's own
+  Tier tier;
   Reach reach;
   bool is_assumed;
 };

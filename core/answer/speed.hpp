@@ -13,6 +13,9 @@ struct Speed {
   speed::Estimate estimate;
 };
 
+// Whether anything that each token reads lies in system memory.
+inline bool runs_from_host(const Plan& plan) { return plan.offloaded.total() > plan.offloaded.other; }
+
 // The lengths that the settings give, or else the typical or full length that memory is sized for.
 Result<traffic::Demand> demand_of(const Scenario& scenario, Count context);
 

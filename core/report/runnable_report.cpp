@@ -1,6 +1,8 @@
 #include "report/runnable_report.hpp"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include "answer/variants.hpp"
 #include "report/answer.hpp"
@@ -12,6 +14,9 @@
 
 namespace kvcalc {
 namespace {
+
+constexpr std::array kTiers{"Wholly on the device", "Partly in system memory: slower",
+                            "Under 4 bits a weight: much quality is lost"};
 
 std::string describe_placement(const Runnable& run) {
   const Offloaded& host = run.offloaded;
@@ -33,6 +38,7 @@ Settings choice_of(const Runnable& run) { return Settings(run.changes).set("mode
 
 std::string note_of(const Runnable& run) {
   std::string note = describe_reach(run.reach);
+  if (!run.step_needed.empty()) append_item(note, run.step_needed, "; ");
   if (run.is_assumed) append_item(note, "assumed", "; ");
   return note;
 }
@@ -51,11 +57,21 @@ Json models_table(const RunnableList& list) {
   table.column("Longest context");
   sorted_column("Released", "", "date");
 
-  for (const Runnable& run : list.runs) {
+  // By size alone, the list would open with the slowest and coarsest.
+  const bool is_grouped = order == "size";
+  std::vector<const Runnable*> rows;
+  rows.reserve(list.runs.size());
+  for (const Runnable& run : list.runs) rows.push_back(&run);
+  if (is_grouped) std::ranges::stable_sort(rows, {}, &Runnable::tier);
+  for (const Runnable* row : rows) {
+    const Runnable& run = *row;
     std::string detail = describe_placement(run);
     if (run.cache_format->bits() < 16) append_item(detail, cat(run.cache_format->name, " cache"));
     if (const std::string note = note_of(run); !note.empty()) append_item(detail, note, "; ");
-    table.row().cell(run.model->name).set("detail", detail).set("apply", choice_of(run).to_json());
+    table.row(is_grouped ? kTiers[std::to_underlying(run.tier)] : "")
+        .cell(run.model->name)
+        .set("detail", detail)
+        .set("apply", choice_of(run).to_json());
     Json& size = table.cell(billions(run.parameters.total));
     if (run.parameters.active < run.parameters.text / 2)
       size.set("detail", cat(billions(run.parameters.active), " active"));
@@ -86,7 +102,7 @@ Report models_report(const RunnableList& list) {
   const Scenario& scenario = list.scenario;
   const Targets& targets = scenario.options<Targets>();
   const std::string changes = describe_changes(scenario, scenario.key_format, scenario.weight_format);
-  Report report(cat(list.runs.empty() ? "No preset" : plural(count_of(list.runs), "preset"),
+  Report report(cat(list.runs.empty() ? "No model" : plural(count_of(list.runs), "model"),
                     list.runs.size() > 1 ? " run for " : " runs for ", plural(scenario.users, "user"), " at ",
                     plural(list.context, "token"), targets.any() ? cat(", with ", describe_targets(targets)) : "",
                     changes.empty() ? "" : cat(" (", changes, ")"), ": ", describe_hardware(scenario),
@@ -108,7 +124,7 @@ Report models_report(const RunnableList& list) {
                 "Speed is not known: choose a listed device, or state bandwidth and tflops.");
   }
   if (std::ranges::any_of(list.runs, &Runnable::is_assumed))
-    report.note("assumed", "Rows marked assumed rest on a guess, which that model's plan names.");
+    report.note("assumed", "Rows marked assumed rest on a guess, and their plans name it.");
   note_estimated_memory(report, scenario.device);
   return report;
 }
@@ -130,6 +146,7 @@ Json row_data(const Runnable& run) {
       {"tokens_per_second_high", estimate ? Json(1 / estimate->next_token.low) : Json()},
       {"max_context", run.longest_context},
       {"confidence", run.is_assumed ? "assumed" : "exact"},
+      {"note", note_of(run)},
       {"settings", run.changes.to_json()},
   });
 }

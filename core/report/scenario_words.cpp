@@ -19,7 +19,8 @@ void add_engine_choices(std::string& words, const Deployment& deployment) {
   std::vector<EngineChoice> choices = deployment.scenario.engine_choices;
   const bool has_experts = deployment.footprint.architecture.experts > 0;
   std::erase_if(choices, [&](const EngineChoice& choice) {
-    return choice.name.ends_with("-file") || (choice.name.starts_with("expert") && !has_experts);
+    return choice.name.ends_with("-file") || choice.name == cat(deployment.scenario.engine->id, "-model") ||
+           (choice.name.starts_with("expert") && !has_experts);
   });
   const std::size_t unnamed = choices.size() - std::min(choices.size(), kMostNamedChoices);
   for (const auto& [name, text] : std::span(choices).subspan(unnamed)) {
@@ -70,7 +71,9 @@ std::string describe_hardware(const Scenario& scenario) {
   if (devices.empty())
     devices = cat(count == 1 ? "one " : cat(count, " × "), describe_device(scenario.device, count, units));
   return cat(devices, count == 1 ? "" : cat(" (", describe_layout(scenario.layout), ")"),
-             scenario.host.memory ? cat(" and ", format_size(*scenario.host.memory, units), " of RAM") : "");
+             scenario.host.memory && scenario.engine != nullptr
+                 ? cat(" and ", format_size(*scenario.host.memory, units), " of RAM")
+                 : "");
 }
 
 std::string describe_engine(const Deployment& deployment) {

@@ -46,8 +46,9 @@ std::string group_of(const RankedSetup& item, const Footprint& own) {
 void add_row(Table& table, const RankedSetup& item, const Load& load, bool priced) {
   std::string detail = describe_layout(item.setup.layout);
   const std::string precision = describe_precision(item.weight_format, *item.setup.cache_format);
-  if (!precision.empty()) append_item(detail, precision);
-  if (load.asks_for_speed()) append_item(detail, item.binds == Binds::kSpeed ? "set by speed" : "set by memory");
+  if (item.losses > 0 && !precision.empty()) append_item(detail, precision);
+  if (load.asks_for_speed())
+    append_item(detail, item.binds == Binds::kSpeed ? "limited by speed" : "limited by memory");
   table.cell(cat(item.setup.layout.devices(), " × ", device_name(item)))
       .set("detail", detail)
       .set("apply", item.changes.to_json());
@@ -87,9 +88,10 @@ std::string describe_targets(const Targets& targets) {
 }
 
 std::string describe_costs(const Costs& costs) {
-  return cat(
-      money(costs.hourly), " an hour, ", money(costs.monthly), " a month",
-      costs.per_million_tokens ? cat(", about ", about(*costs.per_million_tokens), " a million output tokens") : "");
+  return cat(money(costs.hourly), " an hour, ", money(costs.monthly), " a month",
+             costs.per_million_tokens
+                 ? cat(", or about ", about(*costs.per_million_tokens), " per million output tokens")
+                 : "");
 }
 
 Json setups_table(const Planning& planning) {
@@ -99,7 +101,7 @@ Json setups_table(const Planning& planning) {
   Table table("setups", cat(priced ? "Cheapest" : "Smallest", " set-ups for ", describe_load(planning),
                             load.targets.any() ? cat(", at ", describe_targets(load.targets)) : ""));
   table.column("Set-up", false);
-  if (priced) table.column("An hour").column("A million", true, "output tokens");
+  if (priced) table.column("Cost", true, "an hour").column("Cost", true, "per million output tokens");
   table.column("Tokens/s", true, "for each user")
       .column("First token", true, "TTFT")
       .column("Concurrency", true, "requests that fit");

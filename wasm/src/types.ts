@@ -225,6 +225,7 @@ export interface ModelsData {
     tokens_per_second_high: number | null;
     max_context: number;
     confidence: Confidence["confidence"];
+    note: string;
     /** Add these to the question's own for that model's plan. */
     settings: Changes;
   }[];
