@@ -117,6 +117,7 @@ test("a quantiser's file beside the config is applied", async () => {
   );
   const awq = await read({ "config.json": config, "quant_config.json": '{"w_bit": 4, "q_group_size": 128}' });
   assert.equal(awq.weight_bytes, (made.LAYER_PARAMETERS * (4 + 20 / 128)) / 8 + 2 * made.OTHER_PARAMETERS);
+  await assert.rejects(read({ "config.json": config, "hf_quant_config.json": "" }), /hf_quant_config.json.*empty/);
 });
 
 test("several configs are several models", async () => {
@@ -140,9 +141,15 @@ test("of the Hub's cache folder, the main branch's revision is read", async () =
   await assert.rejects(drop(cache(revisions)), /2 revisions/);
 });
 
-test("a GGUF is read in parts, without its projector, and under any name", async () => {
-  const data = await read({ ...made.splitGguf("m"), "mmproj-f16.gguf": Buffer.from("GGUF") });
-  assert.deepEqual([data.model, data.weight_bytes], ["m", 3 * 131_072]);
+test("a GGUF is read in parts, with one projector and no draft, and under any name", async () => {
+  const projector = (...tensors) => made.gguf(tensors, { "general.architecture": "clip" });
+  const data = await read({
+    ...made.splitGguf("m"),
+    "mmproj-Q8_0.gguf": projector("v.a.weight", "v.b.weight"),
+    "mmproj-f16.gguf": projector("v.a.weight"),
+    "mtp-m.gguf": made.gguf(["token_embd.weight"]),
+  });
+  assert.deepEqual([data.model, data.weight_bytes], ["m", (3 + 1) * 131_072]);
   const long = made.gguf(["token_embd.weight"], { "tokenizer.chat_template": "x".repeat(1_500_000) });
   assert.equal((await read({ "sha256-0f": long })).weight_bytes, 131_072);
 });

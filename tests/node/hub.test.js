@@ -19,7 +19,13 @@ const hub = await startHub({
   "org/endless": { files: made.shardedFp8(), endless: true },
   "org/modelopt": { files: { ...configOnly, "hf_quant_config.json": made.NVFP4_SETTINGS } },
   "org/gated": { files: made.shardedFp8(), token: TOKEN },
-  "org/one": { files: { "README.md": "#", "mmproj.gguf": small, "one.gguf": small } },
+  "org/one": {
+    files: {
+      "README.md": "#",
+      "mmproj.gguf": made.gguf(["v.a.weight"], { "general.architecture": "clip" }),
+      "one.gguf": small,
+    },
+  },
   "org/many-GGUF": {
     files: { ...configOnly, "m-Q4_K_M.gguf": small, "m-IQ4_K_M.gguf": small, ...made.splitGguf("Q8_0/m-Q8_0") },
   },
@@ -70,7 +76,7 @@ test("headers and a quantiser's file give the weights", async () => {
 });
 
 test("a GGUF is chosen by path or quantisation, or from a list", async () => {
-  assert.equal(await weigh("org/one"), 131_072);
+  assert.equal(await weigh("org/one"), 2 * 131_072);
   assert.equal((await find("org/many-GGUF:q4_k_m")).name, "m-Q4_K_M");
   assert.equal((await find("huggingface.co/org/many-GGUF?show_file_info=m-IQ4_K_M.gguf")).name, "m-IQ4_K_M");
   for (const id of ["org/many-GGUF:Q8_0", "org/many-GGUF/Q8_0", "org/many-GGUF/Q8_0/m-Q8_0-00001-of-00002.gguf"]) {

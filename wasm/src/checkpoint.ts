@@ -77,13 +77,29 @@ export async function readGguf(folder: Folder, names: string[]): Promise<Config>
   return ask("read_gguf", {}, headers);
 }
 
-/** The GGUF models among some paths, each with its parts. Projectors and importance matrices are no models. */
+const PROJECTOR = /mmproj[^/]*$/i;
+const DRAFT_FILE = /(^|\/)(mtp|dflash|dspark|eagle3)-[^/]*$/i;
+const folderOf = (path: string): string => path.slice(0, path.lastIndexOf("/") + 1);
+
+/** From the model's own folder, or else the top one. Publishers offer several types, and 16 bits is the usual. */
+function projectorOf(model: string, projectors: string[]): string[] {
+  const beside = projectors.filter((path) => folderOf(path) === folderOf(model));
+  const offered = beside.length ? beside : projectors.filter((path) => !folderOf(path));
+  return [...offered.filter((path) => /f16[^/]*$/i.test(path)), ...offered].slice(0, 1);
+}
+
+/** The GGUF models among some paths, each with its parts and then its projector. Drafts beside them are passed over. */
 export function ggufModels(paths: string[]): Map<string, string[]> {
+  const files = paths.filter((path) => /\.gguf$/i.test(path) && !/imatrix[^/]*$/i.test(path)).sort();
+  const weights = files.filter((path) => !PROJECTOR.test(path));
+  const whole = weights.filter((path) => !DRAFT_FILE.test(path));
   const models = new Map<string, string[]>();
-  for (const path of paths.filter((path) => /\.gguf$/i.test(path) && !/(mmproj|imatrix)[^/]*$/i.test(path)).sort()) {
+  for (const path of whole.length ? whole : weights) {
     const model = path.replace(PART, "");
     models.set(model, [...(models.get(model) ?? []), path]);
   }
+  const projectors = files.filter((path) => PROJECTOR.test(path));
+  for (const [model, parts] of models) parts.push(...projectorOf(model, projectors));
   return models;
 }
 
@@ -91,8 +107,13 @@ export function ggufModels(paths: string[]): Map<string, string[]> {
 export async function readFolderConfig(folder: Folder, bytes: Uint8Array): Promise<Config> {
   const config = await readConfig(bytes);
   if (config.quantization_config) return config;
-  const settings = (await Promise.all(QUANTISER_FILES.map((name) => folder(name, CONFIG_BYTES)))).find(Boolean);
-  return settings ? ask("add_quantisation", { config }, asUtf8(settings)) : config;
+  const files = await Promise.all(QUANTISER_FILES.map((name) => folder(name, CONFIG_BYTES)));
+  const settings = files.find(Boolean);
+  if (!settings) return config;
+  return ask<Config>("add_quantisation", { config }, asUtf8(settings)).catch((error) => {
+    const name = QUANTISER_FILES[files.indexOf(settings)];
+    throw error instanceof Refusal ? new Refusal(`In ${name} beside it: ${error.message}`, error.code) : error;
+  });
 }
 
 /** The shards that an index names; none if it cannot be read. */

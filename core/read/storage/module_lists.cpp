@@ -10,6 +10,8 @@ namespace kvcalc {
 namespace {
 
 constexpr auto kNone = std::string_view::npos;
+// Once experts are merged. That is some 200 for each layer of the deepest models.
+constexpr std::size_t kMostModules = 20'000;
 
 using Modules = std::vector<JsonView::Member>;
 
@@ -26,7 +28,7 @@ std::string_view number_in(std::string_view name, int which) {
 }
 
 // A list is taken as an object whose values are all null.
-Json merge_numbers(const Modules& modules, int which) {
+Result<Json> merge_numbers(const Modules& modules, int which) {
   struct Group {
     JsonView value;
     std::set<int> numbers;
@@ -34,6 +36,10 @@ Json merge_numbers(const Modules& modules, int which) {
   std::map<std::tuple<std::string_view, std::string_view, std::string>, Group> groups;
   Json merged = Json::object();
   for (const auto& [name, value] : modules) {
+    if (groups.size() + merged.view().size() > kMostModules) {
+      return refuse("The quantiser's list names over ", int{kMostModules},
+                    " modules, which is the limit. Remove the list, and state the weights.");
+    }
     const std::string_view number = number_in(name, which);
     if (number.empty()) {
       merged.set(name, Json(value));
@@ -57,8 +63,8 @@ Json merge_numbers(const Modules& modules, int which) {
 Result<Json> shorten_module_list(JsonView modules) {
   Modules names = modules.members();
   for (const JsonView item : modules.items()) names.push_back({item.text(), {}});
-  const Json experts_merged = merge_numbers(names, 1);
-  Json merged = merge_numbers(experts_merged.view().members(), 0);
+  const Json experts_merged = KVCALC_TRY(merge_numbers(names, 1));
+  Json merged = KVCALC_TRY(merge_numbers(experts_merged.view().members(), 0));
   if (modules.is_object()) return merged;
   Json list = Json::array();
   for (const auto& [name, value] : merged.view().members()) list.push(name);

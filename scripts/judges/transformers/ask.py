@@ -32,7 +32,7 @@ def measured(config: Json) -> Json:
 def remeasured(config: Json) -> Json:
     try:
         return measured(config)
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001 (a family may fail in any way, and the record says how)
         return {"config": config, "failure": repr(error)[:200]}
 
 
@@ -55,10 +55,14 @@ def main(questions: Path, answers: Path) -> None:
     note_group_sizes()
     asked = json.loads(questions.read_text(encoding="utf-8"))
     rows = [row if "expected" in row else remeasured(row["config"]) for row in asked["rows"]]
-    covered = {section.get("model_type") for row in rows
-               for section in (row["config"], row["config"].get("text_config") or {})}
-    wanted = {*modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES, *REMOTE,
-              *modeling_auto.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES}
+    covered = {
+        section.get("model_type") for row in rows for section in (row["config"], row["config"].get("text_config") or {})
+    }
+    wanted = {
+        *modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES,
+        *REMOTE,
+        *modeling_auto.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES,
+    }
     for model_type in sorted(wanted - covered - set(asked["skipped"])):
         print(f"Drawing {model_type}", file=sys.stderr)
         rows += first_rows(model_type)

@@ -7,8 +7,16 @@ from typing import Any, NamedTuple
 
 Json = dict[str, Any]
 
-SHAPE = {"vocab_size", "hidden_size", "intermediate_size", "num_hidden_layers", "num_attention_heads",
-         "num_key_value_heads", "head_dim", "tie_word_embeddings"}
+SHAPE = {
+    "vocab_size",
+    "hidden_size",
+    "intermediate_size",
+    "num_hidden_layers",
+    "num_attention_heads",
+    "num_key_value_heads",
+    "head_dim",
+    "tie_word_embeddings",
+}
 WEIGHTS = ("text", "all")
 
 
@@ -28,16 +36,29 @@ def renamed(model_type: str, config: Json, unlike: tuple[str, ...] = (), **chang
 
 def chatglm(config: Json) -> LookAlike:
     heads = config["multi_query_group_num" if config["multi_query_attention"] else "num_attention_heads"]
-    return restated("glm", config, num_hidden_layers=config["num_layers"], num_key_value_heads=heads,
-                    head_dim=config["kv_channels"], intermediate_size=config["ffn_hidden_size"],
-                    vocab_size=config["padded_vocab_size"], attention_bias=config["add_qkv_bias"])
+    return restated(
+        "glm",
+        config,
+        num_hidden_layers=config["num_layers"],
+        num_key_value_heads=heads,
+        head_dim=config["kv_channels"],
+        intermediate_size=config["ffn_hidden_size"],
+        vocab_size=config["padded_vocab_size"],
+        attention_bias=config["add_qkv_bias"],
+    )
 
 
 def bailing_moe(config: Json) -> LookAlike:
-    return restated("glm4_moe", config, n_routed_experts=config["num_experts"], num_experts_per_tok=1,
-                    n_shared_experts=config["num_shared_experts"], use_qk_norm=config["use_qk_norm"],
-                    moe_intermediate_size=config["moe_intermediate_size"],
-                    first_k_dense_replace=config["first_k_dense_replace"])
+    return restated(
+        "glm4_moe",
+        config,
+        n_routed_experts=config["num_experts"],
+        num_experts_per_tok=1,
+        n_shared_experts=config["num_shared_experts"],
+        use_qk_norm=config["use_qk_norm"],
+        moe_intermediate_size=config["moe_intermediate_size"],
+        first_k_dense_replace=config["first_k_dense_replace"],
+    )
 
 
 def lightning(config: Json, is_full: Callable[[int], bool]) -> list[str]:
@@ -57,8 +78,10 @@ def inner(key: str, unlike: tuple[str, ...] = ("all",)) -> Callable[[Json], Look
 
 
 LOOK_ALIKES: dict[str, Callable[[Json], LookAlike]] = {
-    **dict.fromkeys(("baichuan", "internlm2", "internlm3", "minicpm", "telechat3", "xverse"),
-                    lambda config: restated("llama", config)),
+    **dict.fromkeys(
+        ("baichuan", "internlm2", "internlm3", "minicpm", "telechat3", "xverse"),
+        lambda config: restated("llama", config),
+    ),
     "bailing_moe": bailing_moe,
     "bailing_moe_linear": bailing_moe_linear,
     "chatglm": chatglm,
@@ -70,14 +93,20 @@ LOOK_ALIKES: dict[str, Callable[[Json], LookAlike]] = {
     "kimi_k2": lambda config: renamed("deepseek_v3", config),
     "mimo": lambda config: restated("qwen2", config),
     "minicpmv": lambda config: restated("qwen2", config, ("all",)),
-    "minimax_m1": lambda config: renamed("minimax", config,
-                                         layer_types=lightning(config, config["attn_type_list"].__getitem__)),
+    "minimax_m1": lambda config: renamed(
+        "minimax", config, layer_types=lightning(config, config["attn_type_list"].__getitem__)
+    ),
     "molmo": lambda config: restated("qwen2", config, WEIGHTS),
-    "ouro": lambda config: restated("llama", config, WEIGHTS,
-                                    num_hidden_layers=config["num_hidden_layers"] * config["total_ut_steps"]),
+    "ouro": lambda config: restated(
+        "llama", config, WEIGHTS, num_hidden_layers=config["num_hidden_layers"] * config["total_ut_steps"]
+    ),
     "phi3small": lambda config: restated("llama", config, WEIGHTS),
-    "qwen": lambda config: restated("qwen2", config, intermediate_size=config["intermediate_size"] // 2,
-                                    num_key_value_heads=config["num_attention_heads"]),
+    "qwen": lambda config: restated(
+        "qwen2",
+        config,
+        intermediate_size=config["intermediate_size"] // 2,
+        num_key_value_heads=config["num_attention_heads"],
+    ),
     "step3p5": lambda config: LookAlike({"model_type": "step3p7", "text_config": config}, ("all",)),
 }
 

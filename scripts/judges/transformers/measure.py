@@ -50,8 +50,16 @@ def note_group_sizes() -> None:
     """A compressed cache is told how many tokens make an entry, but does not keep the number."""
     update = DynamicCompressedLayer.update_compressed_states
 
-    def noting(layer: Any, states: Any, mask: Any, length: int, group_size: int = 1, name: str = "indexer",
-               *more: Any, **named: Any) -> Any:
+    def noting(
+        layer: Any,
+        states: Any,
+        mask: Any,
+        length: int,
+        group_size: int = 1,
+        name: str = "indexer",
+        *more: Any,
+        **named: Any,
+    ) -> Any:
         vars(layer).setdefault("group_sizes", {})[name] = group_size
         return update(layer, states, mask, length, group_size, name, *more, **named)
 
@@ -106,11 +114,16 @@ def state_elements(layer: Any, model_type: str) -> int:
 
 def measure_cache(decoder: Any, settings: Any) -> Json:
     prompt = torch.zeros(1, PROMPT_TOKENS, dtype=torch.long, device="meta")
+    # This one makes no cache unless it is given one.
+    given = {"past_key_values": transformers.DynamicCache()} if settings.model_type == "granite4_vision_text" else {}
     with torch.no_grad(), WithoutValues():
-        output = decoder(input_ids=prompt, use_cache=True)
+        output = decoder(input_ids=prompt, use_cache=True, **given)
     cache = output.get("past_key_values") or output.get("cache_params") or output["state"]
-    latents = {module.layer_idx: module.kv_a_proj_with_mqa.out_features for module in decoder.modules()
-               if getattr(module, "kv_a_proj_with_mqa", None)}
+    latents = {
+        module.layer_idx: module.kv_a_proj_with_mqa.out_features
+        for module in decoder.modules()
+        if getattr(module, "kv_a_proj_with_mqa", None)
+    }
 
     attention: list[Entries] = []
     indexers: list[Entries] = []

@@ -32,31 +32,57 @@ UNDECLARED: dict[str, str] = {
 }
 # What a family needs before transformers will build it.
 REQUIRED: dict[str, Json] = {
-    "dbrx": {"attn_config": {"kv_n_heads": 2, "rope_theta": 1e4, "clip_qkv": 8},
-             "ffn_config": {"ffn_hidden_size": 352, "moe_num_experts": 6, "moe_top_k": 2}},
-    "qwen4_exp_text": {"indexer_n_heads": 4, "indexer_kv_heads": 1, "indexer_head_dim": 128, "indexer_budget": 64,
-                       "indexer_compress_ratio": 4, "ple_layer_ids": [1], "ngram_vocab_size_base": 5000,
-                       "eos_token_id": 1},
-    "cohere_compass_text|laguna": {"rope_parameters": {kind: {"rope_type": "default", "rope_theta": 1e4}
-                                                       for kind in ("full_attention", "sliding_attention")}},
+    "dbrx": {
+        "attn_config": {"kv_n_heads": 2, "rope_theta": 1e4, "clip_qkv": 8},
+        "ffn_config": {"ffn_hidden_size": 352, "moe_num_experts": 6, "moe_top_k": 2},
+    },
+    "qwen4_exp_text": {
+        "indexer_n_heads": 4,
+        "indexer_kv_heads": 1,
+        "indexer_head_dim": 128,
+        "indexer_budget": 64,
+        "indexer_compress_ratio": 4,
+        "ple_layer_ids": [1],
+        "ngram_vocab_size_base": 5000,
+        "eos_token_id": 1,
+    },
+    "cohere_compass_text|laguna": {
+        "rope_parameters": {
+            kind: {"rope_type": "default", "rope_theta": 1e4} for kind in ("full_attention", "sliding_attention")
+        }
+    },
     "glm5_next_text": {"qk_rope_head_dim": 0, "indexer_types": None, "index_topk_freq": 1},
     "bert|roberta|electra": {"is_decoder": True},
-    "kolibri1_1": {"layer_types": ["indexed_attention", "sliding_attention", "indexed_attention"] * 2,
-                   "num_hidden_layers": 6, "mlp_only_layers": [1], "kv_source_layers": [0, 1, 0, 3, 4, 3]},
-    "mistral_large4_text": {"num_hidden_layers": 4, "kv_source_layers": [0, 0, 2, 2], "no_rope_layers": [1, 1, 0, 0],
-                            "indexer_types": ["full", "full", "full", "shared"]},
+    "kolibri1_1": {
+        "layer_types": ["indexed_attention", "sliding_attention", "indexed_attention"] * 2,
+        "num_hidden_layers": 6,
+        "mlp_only_layers": [1],
+        "kv_source_layers": [0, 1, 0, 3, 4, 3],
+    },
+    "mistral_large4_text": {
+        "num_hidden_layers": 4,
+        "kv_source_layers": [0, 0, 2, 2],
+        "no_rope_layers": [1, 1, 0, 0],
+        "indexer_types": ["full", "full", "full", "shared"],
+    },
     "dory": {"n_input_layers": 1, "n_output_layers": 1},
     "inkling2_loop_text": {"loop_layer_index_start": 1, "loop_layer_index_end": 3, "n_layers_per_attn_res_block": 1},
     "chameleon|emu3": {"vocabulary_map": {"<image>": 1}},
-    "hunyuan_vl_text": {"head_dim": 64},
+    "hunyuan_vl_text": {
+        "head_dim": 64,
+        "rope_parameters": {"rope_type": "default", "rope_theta": 1e4, "mrope_section": [8, 8, 8, 8]},
+    },
     "mpt": {"expansion_ratio": 4},
+    "granite4_vision": {"deepstack_layer_map": [[-1, 0]], "downsample_rate": "1/2"},
 }
 LAYER_TYPES: dict[str, list[str]] = {
     "lfm2.*": ["conv", "full_attention"],
     "granitemoehybrid": ["mamba", "attention"],
     "zaya|inkling.*_text": ["hybrid", "hybrid_sliding"],
     "laguna|mellum|ministral|qwen2|qwen3|qwen2_moe|smollm3|dots1|step3p5|qwen2.*vl_text": [
-        "full_attention", "sliding_attention"],
+        "full_attention",
+        "sliding_attention",
+    ],
     "minimax_m3_vl_text": ["full_attention", "minimax_m3_sparse"],
 }
 
@@ -92,8 +118,9 @@ def rules(random: Random, default: Any, layer_types: list[str]) -> dict[str, Cal
         r"(v|qk_nope|index|linear|linear_key|linear_value|mamba)_head_dim": lambda: pick([64, 128]),
         r"q_lora_rank": lambda: pick([96, 192, 192, None]),
         r".*_rank(?<!time_step_rank)|hc_lowrank|hidden_size_per_layer_input|moe_latent_size": lambda: pick([32, 48]),
-        r"(?!original).*(intermediate_size.*|ffn_hidden_size|ffn_dim|ff_dim|n_inner|dff|expert_dim)":
-            lambda: 32 * random.randint(3, 60),
+        r"(?!original).*(intermediate_size.*|ffn_hidden_size|ffn_dim|ff_dim|n_inner|dff|expert_dim)": lambda: (
+            32 * random.randint(3, 60)
+        ),
         r"vocab_size(_per_layer_input)?": lambda: random.randint(3000, 9000),
         r"max_position_embeddings|n_positions|max_seq_len": lambda: pick([2048, 8192, 40960]),
         r"sliding_window": lambda: pick([128, 1000, 4096, 9000, None]),
@@ -109,8 +136,9 @@ def rules(random: Random, default: Any, layer_types: list[str]) -> dict[str, Cal
         r"mamba_n_heads|n_mamba_heads|mamba_num_heads|linear_num_(value_)?heads|index_n_heads": lambda: state_heads,
         r"linear_num_key_heads": lambda: pick([2, 4]),
         r".*state_size|mamba_d_state": lambda: pick([16, 48, 64]),
-        r".*conv_kernel.*|mamba_d_conv|conv_L_cache|conv1d_width|cca_time.|(mamba_)?expand|hc_mult|hc_count":
-            lambda: pick([2, 3, 4]),
+        r".*conv_kernel.*|mamba_d_conv|conv_L_cache|conv1d_width|cca_time.|(mamba_)?expand|hc_mult|hc_count": lambda: (
+            pick([2, 3, 4])
+        ),
         r"mamba_d_ssm|lru_width|word_embed_proj_dim|out_hidden_size": lambda: pick([256, 512]),
         r"layer_types|layers_block_type": lambda: each(layer_types),
         r"mlp_layer_types": lambda: each(["dense", "sparse"]),
@@ -128,7 +156,8 @@ def draw_section(random: Random, config_class: Any) -> Json:
     """The keys of one config class, without its nested configs."""
     model_type, default = config_class.model_type, config_class()
     layer_types = next(iter(lookup(LAYER_TYPES, model_type)), None) or sorted(
-        set(getattr(default, "layer_types", None) or ["full_attention"]))
+        set(getattr(default, "layer_types", None) or ["full_attention"])
+    )
     draws = rules(random, default, layer_types)
     keys = {field.name: field.default for field in dataclasses.fields(config_class)}
     keys |= {key: None for words in lookup(UNDECLARED, model_type) for key in words.split()}
@@ -158,8 +187,9 @@ def nested_classes(model_type: str) -> dict[str, Any]:
     """The config classes of a multimodal wrapper's text model and towers."""
     default = transformers.CONFIG_MAPPING[model_type]()
     sections = {name: getattr(default, name, None) for name in ("text_config", "vision_config", "audio_config")}
-    return {name: type(section) for name, section in sections.items()
-            if isinstance(section, transformers.PreTrainedConfig)}
+    return {
+        name: type(section) for name, section in sections.items() if isinstance(section, transformers.PreTrainedConfig)
+    }
 
 
 def default_config(model_type: str) -> Json:

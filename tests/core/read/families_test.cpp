@@ -12,6 +12,7 @@
 #include "base/units.hpp"
 #include "read/config/config.hpp"
 #include "read/config/rules.hpp"
+#include "read/config/syntax.hpp"
 #include "read/counts.hpp"
 
 using namespace kvcalc;
@@ -79,6 +80,23 @@ TEST_CASE("each family has the cache and the parameters that transformers or its
     check_figure(elements(*model, {Holds::kState, Holds::kConvolution}, 1), expected["state"]);
     check_parameters(*model, "text", expected["text"]);
     check_parameters(*model, "all", expected["all"]);
+  }
+}
+
+TEST_CASE("the manual lists every family, and explains every standard rule") {
+  std::string manual;
+  for (const char* path : {"../docs/families.md", "../docs/rules.md"}) {
+    for (const std::string& line : lines_of(path)) manual += line;
+  }
+  for (const Row& row : families().rows()) {
+    for (const std::string_view name : row.names) {
+      INFO(name);
+      CHECK(manual.contains(cat("`", name, "`")));
+    }
+  }
+  for (const Rule& rule : families().rules_of_row("decoder")) {
+    INFO(rule.name);
+    CHECK((!is_rule_name(rule.name) || rule.name.starts_with("Usual") || manual.contains(cat("`", rule.name, "`"))));
   }
 }
 
