@@ -81,6 +81,10 @@ Result<Draft> draft_of(const Footprint& footprint, const Rules& rules, const Lla
   const Model& model = *footprint.model;
   Draft draft{.method = method_of(model, options), .rules = rules};
   if (draft.method.empty() || draft.method == "ngram" || options.draft_tokens == 0) return draft;
+  if (has_word("dflash dspark", draft.method) && !rules.build.drafts_blocks) {
+    return refuse_setting("engine-version", "This build of llama.cpp has no ", draft.method,
+                          " drafts. Use a later one.");
+  }
   draft.typical = !model.draft && (draft.method != "mtp" || model.architecture.draft_layers == 0);
   Footprint made = model.draft             ? KVCALC_TRY(given_draft(*model.draft, options))
                    : draft.method == "mtp" ? own_draft_layers(footprint)

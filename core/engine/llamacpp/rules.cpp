@@ -14,9 +14,9 @@ using enum GgufArchitecture::Trait;
 // 9222 and v0.9.0 were run, and 10256 was read from its source. A release carries no build number, so that of v0.9.0
 // is only a round one past the builds that were read.
 constexpr auto kBuilds = std::to_array<Build>({
-    {"9222", 9222, false, false, false, false, false, false, false},
-    {"10256", 10256, true, true, true, true, false, false, false},
-    {"v0.9.0", 11000, true, true, true, true, true, true, true},
+    {"9222", 9222, false, false, false, false, false, false, false, false},
+    {"10256", 10256, true, true, true, true, true, false, false, false},
+    {"v0.9.0", 11000, true, true, true, true, true, true, true, true},
 });
 constexpr Count kLeastBuildNumber = 1000;
 

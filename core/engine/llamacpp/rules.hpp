@@ -16,6 +16,7 @@ struct Build {
   bool half_precision_mask;  // with flash attention; before, a 32-bit one is cast
   bool logits_by_slot;       // before, logits are reserved for a whole micro-batch
   bool one_latent_type;      // a latent cache is refused different K and V types
+  bool drafts_blocks;        // with DFlash and DSpark
   bool follows_lists;        // of the layers that slide, in every architecture that has windows
   bool skips_idle_drafts;    // layers for multi-token prediction are loaded only when they are used
   bool moves_mlps;           // it has --n-cpu-ffn and --moe-cache-mib

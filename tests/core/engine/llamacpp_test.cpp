@@ -164,6 +164,8 @@ TEST_CASE("llama.cpp's refusals are kvcalc's") {
   CHECK_THAT(refusal(model, "-c 32k"), ContainsSubstring("32k"));
   CHECK_THAT(refusal(model, "", Settings().set("tp", "2")), ContainsSubstring("pp to 2"));
   CHECK_THAT(refusal(model, "", Settings().set("weight-dtype", "awq")), ContainsSubstring("q4_k_m"));
+  CHECK_THAT(refusal(model, "--spec-type draft-dflash", Settings().set("engine-version", "9222")),
+             ContainsSubstring("dflash"));
   CHECK_THAT(refusal(odd_heads, "-c 2048 -ctk q8_0"), ContainsSubstring("head size"));
   CHECK(refusal(odd_heads, "-c 2048 -ctk q8_0 -fa off").empty());
   CHECK_THAT(refusal(odd_heads, ""), ContainsSubstring("no context of its own"));
