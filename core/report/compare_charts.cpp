@@ -153,7 +153,7 @@ Json growth_chart(std::span<const Inspected> items, Count context) {
   constexpr double kStepsADoubling = 4;
   const Scenario& scenario = items.front().scenario;
   Chart chart("chart", kGrowthTitle, {"Tokens per request (log scale)", Shows::kTokens, true},
-              {"Cache (log scale)", Shows::kBytes, true}, scenario.view.units);
+              {"KV cache (log scale)", Shows::kBytes, true}, scenario.view.units);
   // It ends on a tick, which stand at every fourfold length.
   Count longest = kShortestEnd;
   while (longest < context) longest = longest * 4;

@@ -41,3 +41,25 @@ test("in Firefox a pasted config is answered, and its link opens in every view a
   await open(`${link}&view=plan`, "Smallest set-ups");
   await open(`${link}&view=traffic`, "Workload");
 });
+
+test("in Firefox the keyboard picks a model and a remedy, and Back undoes each", async () => {
+  const page = await open(`${originOf(server)}/#v=1&model=Qwen/Qwen3-8B&users=8`, "At most 12 requests");
+  const answers = (text) =>
+    page.waitForFunction(
+      (text) => document.querySelector("#app[aria-busy=false] .headline")?.textContent.includes(text),
+      {},
+      text,
+    );
+  await page.focus("[role=combobox]");
+  await page.keyboard.type("qwen3 32b");
+  await page.keyboard.press("Enter");
+  await answers("do not fit at once: Qwen/Qwen3-32B");
+  await page.focus(".actions button");
+  await page.keyboard.press("Enter");
+  await answers("At most");
+  assert.equal(await page.evaluate(() => document.activeElement.className), "headline");
+  await page.evaluate(() => history.back());
+  await answers("do not fit at once: Qwen/Qwen3-32B");
+  await page.evaluate(() => history.back());
+  await answers("Qwen/Qwen3-8B");
+});

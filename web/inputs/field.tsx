@@ -40,6 +40,7 @@ function unsetText({ models, settings, viewName }: Store, { name, fallback }: Se
     viewName === "plan" && models.length ? "any" : viewName === "capacity" && settings.devices ? "several" : "";
   if (name === "device") return (!settings.memory && unchosen) || "any GPU";
   if (name === "engine" && !models.length) return "auto";
+  if (name === "ram" && !models.length) return "not set";
   if (name === "memory") return settings.device ? "its own" : unchosen ? "–" : fallback;
   return name === "context" && (viewName === "plan" || viewName === "traffic") ? "the model's" : fallback;
 }

@@ -5,6 +5,7 @@ const partsOf = (text: string): string[] => text.toLowerCase().match(/\p{L}+|\d+
 
 const isNumber = (part: string): boolean => /^\d/.test(part);
 
+const DERIVED = 3;
 const LOOSE = 100;
 
 /** 0 for the same part, and more for a looser match. A number matches from its start only, so that 7 is not 17 or 70. */
@@ -28,9 +29,12 @@ function score(typed: string[], preset: string): number {
   });
   const least = Math.min(...best);
   const isRunTogether = parts.join("").includes(typed.join("")) && !typed.some(isNumber);
-  // Of equals, the one that ends soonest after what was typed.
-  const leftOver = (parts.length - 1 - best.lastIndexOf(least)) / parts.length;
-  return Math.min(least + leftOver, isRunTogether ? LOOSE : Infinity);
+  const [owner = [], name = []] = preset.split("/").map(partsOf);
+  // A model that is named for the typed one, such as a distil of it, has other words first.
+  const opening = name.slice(0, name.findIndex((part) => !owner.includes(part)) + 1);
+  const isDerived = ![...owner, ...opening].some((part) => part.startsWith(typed[0] ?? ""));
+  // Of equals, the shortest name.
+  return Math.min(least, isRunTogether ? LOOSE : Infinity) + (isDerived ? DERIVED : 0) + 1 - 1 / (name.length + 1);
 }
 
 /** The best match comes first; with nothing typed, all of them in their own order. */

@@ -65,8 +65,10 @@ const stacks = ({ columns, rows }: TableBlock): boolean =>
   columns.slice(1).every(({ numeric }) => numeric) &&
   rows.some(({ cells: [label] }) => (label?.text.length ?? 0) > LONGEST_SHORT_LABEL);
 
-const labelOf = (column?: TableBlock["columns"][number]): string | undefined =>
-  column && `${column.label} ${column.detail ?? ""}`;
+function labelOf(columns: TableBlock["columns"], place: number): string {
+  const { label = "", detail = "" } = columns[place] ?? {};
+  return columns.filter((column) => column.label === label).length > 1 ? `${label} ${detail}` : label;
+}
 
 export function Table({ block, offer }: { block: TableBlock; offer: Offer }): JSX.Element {
   const { columns } = block;
@@ -106,7 +108,7 @@ export function Table({ block, offer }: { block: TableBlock; offer: Offer }): JS
                       key={column}
                       scope={column ? undefined : "row"}
                       class={align(column)}
-                      data-label={labelOf(columns[column])}
+                      data-label={onPhone ? labelOf(columns, column) : undefined}
                     >
                       <CellBody cell={cell} offer={offer} />
                     </Tag>
