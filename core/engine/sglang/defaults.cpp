@@ -1,80 +1,126 @@
-// SGLang's defaults by device memory (srt/arg_groups/memory_hook.py). Its sizes are in MiB.
-#include <algorithm>
-#include <array>
-#include <cmath>
+// Every constant here is read from SGLang's source.
+#include "engine/sglang/defaults.hpp"
 
-#include "engine/sglang/sglang.hpp"
+#include <algorithm>
+
+#include "engine/sglang/families.hpp"
+#include "engine/sglang/options.hpp"
 #include "engine/sglang/versions.hpp"
 
 namespace kvcalc::sglang {
 namespace {
 
-struct Tier {
-  int under_gib;
-  int chunk;
-  int graph_batch;
-  int wide_graph_batch;  // with four or more devices
-};
+using Holds = CachePart::Holds;
 
-constexpr auto kTiers = std::to_array<Tier>({
-    {20, 2048, 8, 8},
-    {35, 2048, 24, 80},
-    {60, 4096, 32, 160},
-    {160, 8192, 256, 512},
-});
-constexpr Tier kLargerSmallCard{35, 4096, 48, 160};
-constexpr Tier kLargest{0, 16384, 512, 512};
+constexpr double kHopperBandwidth = 1.5e12;  // bytes a second: between Ada's most and Hopper's least
+constexpr Count kKernelPage = 64;
+constexpr Count kWidePage = 128;
+constexpr Count kCompressedPage = 256;
+constexpr Count kDraftRequests = 48;
+constexpr Count kCompressedRequests = 256;
+constexpr Count kPrefixSlots = 3;
 
-// It cuts 5% for a vision model, and more for an encoder larger than ViT-L: about 4% for SigLIP and Qwen's.
-constexpr double kVisionFactor = 0.95 * 0.96;
+constexpr std::string_view kWindowFamilies = "gpt_oss llama4* gemma4* mimo_v2* step3p* laguna muse_glimmer* inkling*";
+constexpr std::string_view kDeltaFamilies = "qwen3_next qwen3_5* qwen4_exp*";
+constexpr std::string_view kBufferedStateFamilies =
+    "qwen3_next qwen3_5* qwen4_exp* kimi_linear kimi_k3* bailing* falcon_h1 granitemoehybrid glm5_next* nemotron_h* "
+    "lfm3* inkling*";
 
-// SGLang goes by nvidia-smi's total, which is about this much above PyTorch's.
-double capacity_mib(const Device& device) { return (device.memory / kMiB).real() + 500; }
-
-Tier tier_of(const Serving& serving) {
-  for (const Tier& tier : kTiers) {
-    if (capacity_mib(serving.device()) >= tier.under_gib * 1024) continue;
-    const bool is_raised =
-        tier.under_gib == kLargerSmallCard.under_gib && serving.follows(since::kLargerSmallCardBatch);
-    return is_raised ? kLargerSmallCard : tier;
-  }
-  return kLargest;
+Count most_query_heads(const Serving& serving) {
+  return std::ranges::max(serving.architecture().kinds, {}, &LayerKind::query_heads).query_heads;
 }
 
-// Steps of 4 tokens to 32, 16 to 256, 32 to 512, 64 to 1,024, 256 to 4,096, then 512.
-double prefill_graphs(double chunk) {
-  return 38 + ((std::clamp(chunk, 1024.0, 4096.0) - 1024) / 256) + (std::max(chunk - 4096, 0.0) / 512);
+// AITER's latent kernels take 16 or 128 heads on a device.
+std::string_view amd_backend(const Serving& serving) {
+  const Count heads = most_query_heads(serving) / (serving.layout().tp * serving.layout().dp);
+  return !traits_of(serving).is_latent || heads == 16 || heads == 128 ? "aiter" : "triton";
 }
 
-double reserved_mib(const Serving& serving) {
-  const EngineOptions& options = serving.options();
-  const Layout& layout = serving.layout();
-  const Tier tier = tier_of(serving);
-  const Count width = layout.tp * layout.dp;
-  const double chunk = options.batch_tokens.value_or(tier.chunk).real();
-  const Count unasked = width < 4 ? tier.graph_batch : tier.wide_graph_batch;
-  const double batch =
-      options.graph_batch.value_or(std::min(unasked, options.max_requests.value_or(unasked) * layout.dp)).real();
+std::string_view blackwell_backend(const Serving& serving) {
+  if (traits_of(serving).is_latent)
+    return is_family(serving, "deepseek_v3 kimi_k2* kimi_k3*") ? "trtllm_mla" : "flashinfer";
+  const CachePart* part = serving.find_part(Holds::kKeysAndValues);
+  if (part != nullptr && part->key_width.value != part->value_width.value) return "fa4";
+  // Its state cache cannot page without extra buffers, and it asks before it has chosen them.
+  const bool is_unpaged = is_family(serving, kDeltaFamilies) && caches_prefixes(serving) &&
+                          serving.draft().tokens == 0 && !own_options(serving).state_strategy.starts_with("extra");
+  return is_unpaged ? "triton" : "trtllm_mha";
+}
 
-  double reserved = 512 + (1.5 * std::max(chunk, 2048.0)) + (128 * (width * layout.pp).real());
-  if (options.graphs) reserved += 2 * batch;
-  if (options.graphs && !serving.runs_encoders()) {
-    reserved += serving.find_part(CachePart::Holds::kLatent) ? 1536 : 8 * prefill_graphs(chunk);
+// From 1.0, so does any model whose config lists both sliding and full layers.
+bool lists_both_kinds(const Serving& serving) {
+  bool has_window = false;
+  bool has_full = false;
+  for (const LayerKind& kind : serving.architecture().kinds) {
+    for (const CachePart& part : kind.parts) {
+      has_window |= part.keeps == CachePart::Keeps::kWindow;
+      has_full |= part.keeps == CachePart::Keeps::kEverything;
+    }
   }
-  if (layout.dp > 1) reserved += batch * layout.dp.real() * (batch > 300 ? 4.5 : 3);
-  return capacity_mib(serving.device()) > 60 * 1024 ? std::max(reserved, 10'240.0) : reserved;
+  if (!has_window || !has_full || is_family(serving, "gemma3n* exaone4 olmo*")) return false;
+  return !is_family(serving, "gemma3*") || attention_backend(serving) != "fa3";
 }
 
 }  // namespace
 
-Count prefill_chunk(const Serving& serving) {
-  return ceil_div(serving.options().batch_tokens.value_or(tier_of(serving).chunk), serving.layout().dp);
+bool is_hopper(const Device& device) {
+  const bool is_large = device.id.empty() ? is_switched(device) : device.bandwidth >= kHopperBandwidth;
+  return device.vendor != "amd" && device.fp8 && !device.fp4 && is_large;
 }
 
-double static_fraction(const Serving& serving) {
-  if (serving.options().memory_share) return *serving.options().memory_share;
-  const double fraction = std::round((1 - (reserved_mib(serving) / capacity_mib(serving.device()))) * 1000) / 1000;
-  return std::max(fraction, 0.0) * (serving.runs_encoders() ? kVisionFactor : 1);
+std::string_view attention_backend(const Serving& serving) {
+  const Device& device = serving.device();
+  if (traits_of(serving).is_compressed) return "dsv4";
+  if (!own_options(serving).attention_backend.empty()) return own_options(serving).attention_backend;
+  if (traits_of(serving).is_sparse_latent) return "dsa";
+  if (device.vendor == "amd") return is_family(serving, "gemma4*") ? "triton" : amd_backend(serving);
+  if (is_server_blackwell(device)) return blackwell_backend(serving);
+  if (is_family(serving, "gemma4*")) return "triton";
+  if (is_hopper(device)) return "fa3";
+  return traits_of(serving).is_latent || is_family(serving, "gpt_oss llama4*") ? "triton" : "flashinfer";
+}
+
+// A kernel replaces a size that it cannot read.
+Count page_tokens(const Serving& serving) {
+  const std::string_view backend = attention_backend(serving);
+  const std::optional<Count> asked = serving.options().block_size;
+  const auto one_of = [&](std::string_view sizes) {
+    return asked && has_word(sizes, digits(*asked)) ? *asked : kKernelPage;
+  };
+  if (backend == "dsv4") return kCompressedPage;
+  if (backend == "flashmla" || traits_of(serving).is_sparse_latent) return kKernelPage;
+  if (has_word("trtllm_mla cutedsl_mla", backend)) return one_of("32 64");
+  if (backend == "trtllm_mha") return one_of("16 32 64 128");
+  if (backend == "fa4" && is_server_blackwell(serving.device())) return kWidePage;
+  return asked.value_or(serving.find_part(Holds::kIndexer) ? kKernelPage : 1);
+}
+
+bool frees_windows(const Serving& serving) {
+  if (!serving.options().window_pool) return false;
+  return is_family(serving, kWindowFamilies) || (serving.follows(since::kOne) && lists_both_kinds(serving));
+}
+
+bool caches_prefixes(const Serving& serving) { return serving.scenario.prefix_caching.value_or(true); }
+
+bool overlaps_steps(const Serving& serving) { return serving.options().overlap && serving.layout().pp == 1; }
+
+// The radix cache keeps states for prefixes, and extra ones to swap while steps overlap.
+Count state_slots_per_request(const Serving& serving) {
+  if (!caches_prefixes(serving)) return 1;
+  const std::string_view strategy = own_options(serving).state_strategy;
+  const bool is_usual = serving.follows(since::kStateBuffers) && is_family(serving, kBufferedStateFamilies) &&
+                        (serving.options().overlap || page_tokens(serving) > 1);
+  if (strategy.empty() ? !is_usual : strategy == "no_buffer") return kPrefixSlots;
+  return kPrefixSlots + (overlaps_steps(serving) && strategy != "extra_buffer_lazy" ? 2 : 1);
+}
+
+std::optional<Count> request_limit(const Serving& serving) {
+  if (serving.options().max_requests) return serving.options().max_requests;
+  const Count all = traits_of(serving).is_compressed ? kCompressedRequests
+                    : serving.draft().tokens > 0     ? kDraftRequests
+                                                     : 0;
+  if (all == 0) return std::nullopt;
+  return std::max<Count>(all / serving.layout().dp, 1);
 }
 
 }  // namespace kvcalc::sglang

@@ -5,15 +5,8 @@
 #include "engine/serving/serving.hpp"
 #include "engine/sglang/row.hpp"
 
-namespace kvcalc {
+namespace kvcalc::sglang {
 
-namespace sglang {
+Result<> check_launch(const Serving& serving);
 
-// The tokens that one step takes in, on one attention rank.
-Count prefill_chunk(const Serving& serving);
-
-// --mem-fraction-static: the share of memory for weights and cache together.
-double static_fraction(const Serving& serving);
-
-}  // namespace sglang
-}  // namespace kvcalc
+}  // namespace kvcalc::sglang

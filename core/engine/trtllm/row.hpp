@@ -15,7 +15,7 @@ inline constexpr Engine kEngine{
     .id = "trtllm",
     .name = "TensorRT-LLM",
     .spellings = "tensorrt-llm trt-llm",
-    .newest_version = "1.3",
+    .newest_version = "1.4",
     .vendors = "nvidia",
     .cache_formats = "bf16 fp16 fp8 int8 nvfp4",
     .small_cache = "fp8",

@@ -16,14 +16,26 @@ namespace {
 
 using enum Figure::Unit;
 
-// The families whose windows the newer cache manager reads from the config.
-constexpr std::string_view kWindowFamilies = "gpt_oss gemma3* gemma4*";
+// Read from its source and manual.
+constexpr std::string_view kWindowFamilies = "gpt_oss gemma3* gemma4*";  // whose windows the newer manager frees
+constexpr Count kDefaultRequests = 2048;
+constexpr double kDefaultFraction = 0.9;
+constexpr Count kBlock = 32;
+constexpr Count kSparseBlock = 64;
+constexpr Count kLogitBytes = 4;
+constexpr Loading kLoading{.rotary_bytes = 4};
 
-Count batch_size(const Serving& serving) { return serving.options().max_requests.value_or(2048); }
+// Fitted to logs.
+constexpr Count kBuiltDecoderBytes = 48;          // for each request and word of the vocabulary
+constexpr GibRange kOutsideTorch{2.4, 0.7, 4.5};  // the CUDA context, workspaces and graphs
+constexpr GibRange kOutsideBuiltEngine{1.5, 0.7, 3.5};
+constexpr Factors kSystem{0.3, 2};
+
+Count batch_size(const Serving& serving) { return serving.options().max_requests.value_or(kDefaultRequests); }
 Count batch_tokens(const Serving& serving) { return serving.options().batch_tokens.value_or(kDefaultBatchTokens); }
 
 Count block_tokens(const Serving& serving) {
-  return serving.options().block_size.value_or(serving.find_part(CachePart::Holds::kIndexer) ? 64 : 32);
+  return serving.options().block_size.value_or(serving.find_part(CachePart::Holds::kIndexer) ? kSparseBlock : kBlock);
 }
 
 bool frees_windows(const Serving& serving) {
@@ -33,11 +45,10 @@ bool frees_windows(const Serving& serving) {
 // A built engine's decoder keeps many buffers as wide as the vocabulary; the PyTorch backend keeps the logits.
 Estimate runtime_of(const Serving& serving, const Stage& stage) {
   const bool is_built = !serving.follows(since::kPyTorchBackend);
-  const Bytes logits(batch_size(serving) * (is_built ? 48 : 4));
+  const Bytes logits(batch_size(serving) * (is_built ? kBuiltDecoderBytes : kLogitBytes));
   const Estimate peak = activations(serving, stage, {.tokens = batch_tokens(serving), .logits = logits}).total();
-  // The CUDA context, workspaces and graphs.
-  const Estimate outside_torch = is_built ? Estimate::of({1.5, 0.7, 3.5}) : Estimate::of({2.4, 0.7, 4.5});
-  return peak + outside_torch + communication(serving) + Estimate::around(serving.device().system, {0.3, 2});
+  const Estimate outside_torch = Estimate::of(is_built ? kOutsideBuiltEngine : kOutsideTorch);
+  return peak + outside_torch + communication(serving) + Estimate::around(serving.device().system, kSystem);
 }
 
 struct Pools {
@@ -75,8 +86,8 @@ void explain(const Serving& serving, const LayerTotals& totals, const Pools& poo
 Plan plan_stage(const Serving& serving, const Stage& stage, Working* working) {
   const LayerTotals totals =
       total_layers(cached_layers(serving, stage, {.frees_windows = frees_windows(serving)}, working));
-  const double fraction = serving.options().memory_share.value_or(0.9);
-  const Estimate weights = loaded_weights(serving, stage, {.rotary_bytes = 4});
+  const double fraction = serving.options().memory_share.value_or(kDefaultFraction);
+  const Estimate weights = loaded_weights(serving, stage, kLoading);
   const Estimate runtime = runtime_of(serving, stage);
   const Estimate left = Estimate::exact(serving.device().memory) - weights - runtime;
   if (working != nullptr && !serving.scenario.kv_pool) {
@@ -103,6 +114,8 @@ Plan plan_stage(const Serving& serving, const Stage& stage, Working* working) {
                    .reserves_output = true,
                    .ramps = {{plan.request.real() / length.real(), 0}},
                    .pool = plan.pool - pools.fixed};
+  if (serving.draft().tokens > 0 && totals.state > Bytes())
+    plan.guesses.emplace_back("The recurrent states that TensorRT-LLM keeps to check a draft are left out.");
   if (working != nullptr) explain(serving, totals, pools, plan, *working);
   count_requests(serving, *plan.kv_tokens / length, tokens_in(plan.pool_low.value_or(plan.pool)) / length,
                  batch_size(serving), plan, working);
@@ -114,8 +127,14 @@ Plan plan_stage(const Serving& serving, const Stage& stage, Working* working) {
 Result<Plan> plan(const Footprint& footprint, const Scenario& scenario, Count context, Working* working) {
   const Serving serving{footprint, scenario, context};
   const Layout& layout = footprint.layout;
-  if (!std::has_single_bit(static_cast<std::uint64_t>(block_tokens(serving).value()))) {
-    return refuse_setting("block-size", "TensorRT-LLM's block-size must be a power of two.");
+  if (block_tokens(serving) == 1 || !std::has_single_bit(static_cast<std::uint64_t>(block_tokens(serving).value()))) {
+    return refuse_setting("block-size", "TensorRT-LLM's block-size must be a power of two, from 2.");
+  }
+  if (serving.options().memory_share >= 1)
+    return refuse_setting("memory-share", "TensorRT-LLM's memory-share must be below 1.");
+  if (serving.draft().tokens > 0 && decoding_type(serving.draft().method).empty()) {
+    return refuse_setting("draft-method", "There is no rule for ", serving.draft().method,
+                          " in TensorRT-LLM. Use mtp, eagle3, draft_model or ngram.");
   }
   if (layout.dcp > 1) return refuse_setting("dcp", "There is no rule for context parallelism in TensorRT-LLM yet.");
   if (layout.dp > 1 && layout.tp > 1) {
@@ -134,7 +153,7 @@ Result<Resolved> resolve(const Model& model, const Scenario& scenario, Resolved 
 std::vector<const Setting*> settings() {
   return settings_in(serving_settings(),
                      "load-dtype text-only graphs graph-batch overlap window-pool window-ratio state-dtype "
-                     "state-ratio state-slots draft-tokens draft-layers draft-method draft-model encoder-copies "
+                     "state-ratio state-slots encoder-copies "
                      "lora-slots lora-rank cpu-offload hf-overrides");
 }
 

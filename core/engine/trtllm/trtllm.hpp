@@ -11,5 +11,8 @@ namespace trtllm {
 
 inline constexpr Count kDefaultBatchTokens = 8192;
 
+// Its name for a draft method; empty for one that has no rule here.
+std::string_view decoding_type(std::string_view method);
+
 }  // namespace trtllm
 }  // namespace kvcalc

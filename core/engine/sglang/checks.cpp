@@ -1,0 +1,79 @@
+// What SGLang refuses to start with, or has no rule here for.
+#include "engine/sglang/defaults.hpp"
+#include "engine/sglang/families.hpp"
+#include "engine/sglang/options.hpp"
+#include "engine/sglang/sglang.hpp"
+#include "engine/sglang/versions.hpp"
+
+namespace kvcalc::sglang {
+namespace {
+
+constexpr Count kHalfBits = 16;
+
+Result<> check_since(const Serving& serving, bool is_used, Release since, std::string_view setting,
+                     std::string_view what) {
+  if (!is_used || serving.follows(since)) return {};
+  return refuse_setting(setting, "SGLang has ", what, " from ", since.major, ".", since.minor, ".", since.patch,
+                        ". Raise engine-version, or leave ", setting, " out.");
+}
+
+Result<> check_release(const Serving& serving) {
+  if (!serving.follows(since::kReserveFormula) && !serving.options().memory_share && !serving.scenario.kv_pool) {
+    return refuse_setting("memory-share", "There is no rule for the default memory share of SGLang before 0.5.3. ",
+                          "Set memory-share to the mem_fraction_static in its log.");
+  }
+  const std::string_view method = serving.draft().method;
+  KVCALC_TRY(check_since(serving, method == "dflash", since::kDflash, "draft-method", "DFlash"));
+  KVCALC_TRY(check_since(serving, method == "dspark", since::kDspark, "draft-method", "DSpark"));
+  KVCALC_TRY(check_since(serving, serving.layout().dcp > 1, since::kContextParallel, "dcp", "context parallelism"));
+  return check_since(serving, serving.footprint.key_format->name == "mxfp8", since::kBlockScaledCaches, "kv-dtype",
+                     "an mxfp8 cache");
+}
+
+Result<> check_cache(const Serving& serving) {
+  const std::string_view type = serving.footprint.key_format->name;
+  const Device& device = serving.device();
+  const bool is_block_scaled = has_word("mxfp8 nvfp4", type);
+  if (is_block_scaled && !device.id.empty() && (!device.fp4 || device.vendor != "nvidia"))
+    return refuse_setting("kv-dtype", "SGLang has no ", type, " cache on the ", device.name, ". Use fp8.");
+  if (is_block_scaled && (traits_of(serving).is_latent || frees_windows(serving))) {
+    return refuse_setting("kv-dtype", "The rule for SGLang's ", type,
+                          " cache is for full attention with keys and values. Use fp8.");
+  }
+  if (serving.options().state_bits > 0 && serving.options().state_bits < kHalfBits)
+    return refuse_setting("state-dtype", "SGLang keeps recurrent state as fp32, bf16 or fp16.");
+  if (traits_of(serving).is_compressed && !serving.options().window_pool)
+    return refuse_setting("window-pool", "SGLang needs a window pool for this model. Leave window-pool out.");
+  return {};
+}
+
+Result<> check_draft(const Serving& serving) {
+  const Draft& draft = serving.draft();
+  if (draft.tokens == 0) return {};
+  if (serving.layout().pp > 1)
+    return refuse_setting("pp", "SGLang does not speculate in a pipeline. Set pp to 1, or draft-tokens to 0.");
+  if (serving.layout().dp > 1 && !has_word("mtp eagle eagle3", draft.method)) {
+    return refuse_setting("dp", "With DP attention, SGLang's rule covers mtp, eagle and eagle3 drafts, not ",
+                          draft.method, ". Set dp to 1, or draft-tokens to 0.");
+  }
+  if (traits_of(serving).is_compressed && !has_word("mtp dspark", draft.method))
+    return refuse_setting("draft-method", "SGLang drafts for this model by mtp or dspark alone.");
+  return {};
+}
+
+Result<> check_experts(const Serving& serving) {
+  const Count ranks = serving.layout().tp * serving.layout().dp;
+  const Count experts = serving.architecture().experts;
+  if (!serving.spreads_whole_experts() || experts % ranks == 0) return {};
+  return refuse_setting("tp", "SGLang cannot share out ", experts, " whole experts evenly among ", ranks,
+                        " devices. Choose a number of devices that divides them.");
+}
+
+}  // namespace
+
+Result<> check_launch(const Serving& serving) {
+  for (const auto check : {check_release, check_cache, check_draft, check_experts}) KVCALC_TRY(check(serving));
+  return {};
+}
+
+}  // namespace kvcalc::sglang
