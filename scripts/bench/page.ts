@@ -47,7 +47,8 @@ async function ourPages(): Promise<Record<string, string>> {
   return {
     "The first answer, which is in the HTML": "",
     "A preset's own page, likewise": "models/deepseek-ai/DeepSeek-V3.html",
-    "A Capacity link": `${QWEN}&kv-dtype=fp8`,
+    "A link that names a preset and nothing else": "#v=1&model=Qwen/Qwen3.5-27B",
+    "A Capacity link with settings": `${QWEN}&kv-dtype=fp8`,
     "A Capacity link, a hybrid with a vision tower": "#v=1&model=Qwen/Qwen3.5-397B-A17B&device=h200-sxm&tp=8",
     "A Capacity link, a pasted config": await library.writeLink({ models: [{ config: CONFIG }] }),
     "An embed": `embed.html${QWEN}`,

@@ -77,7 +77,8 @@ export interface Shell {
 }
 
 export function calculatorHtml(entry: Entry, { css, preload, serviceWorker }: Shell, screen: Screen): string {
-  const { about, html, root } = screen;
+  const { about, root } = screen;
+  const html = screen.html.replace(/ href="(?!\w+:|#)/g, `$&${root}`);
   const link = escaped(screen.link);
   return document(
     aboutTags(about) +

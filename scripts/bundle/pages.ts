@@ -1,4 +1,5 @@
 // The pages that are drawn at build time: the calculator, one for each preset, their index, the guide and the sitemap.
+import { barePreset, PRESET_FILES, presetFileNumber, screenFile } from "../../wasm/src/site/link-needs.js";
 import type * as Prerenderer from "../../web/page/prerender.js";
 import { writeToSite } from "./assets.js";
 import { type About, articleHtml, escaped, type Screen } from "./html.js";
@@ -26,14 +27,16 @@ export interface PageTools {
 export async function exampleScreen(prerenderer: typeof Prerenderer): Promise<Screen> {
   const title = "kvcalc: KV-cache and GPU capacity calculator";
   const description = "What a token costs, and how many LLM requests fit on your GPUs.";
-  return { ...(await prerenderer.drawScreen("", "")), about: about("", title, description), root: "" };
+  return { ...(await prerenderer.drawScreen("")), about: about("", title, description), root: "" };
 }
 
-async function writePresetPage({ prerenderer, calculator }: PageTools, id: string): Promise<Prerenderer.Listed> {
+type PresetPage = Prerenderer.Listed & Prerenderer.Drawn;
+
+async function writePresetPage({ prerenderer, calculator }: PageTools, id: string): Promise<PresetPage> {
   const path = `${id}.html`;
   const root = "../".repeat((MODELS + id).split("/").length - 1);
   const { link, sentence } = await prerenderer.describePreset(id);
-  const drawn = await prerenderer.drawScreen(link, root);
+  const drawn = await prerenderer.drawScreen(link);
   const title = `${id}: KV cache size and GPU memory | kvcalc`;
   writeToSite(
     MODELS + path,
@@ -43,7 +46,15 @@ async function writePresetPage({ prerenderer, calculator }: PageTools, id: strin
       about: about(MODELS + path, title, `${sentence} ${drawn.headline}`),
     }),
   );
-  return { id, path, sentence };
+  return { ...drawn, id, path, sentence };
+}
+
+/** The same screens by id, for the calculator to show while it loads. */
+function writeScreens(pages: PresetPage[]): void {
+  for (let number = 0; number < PRESET_FILES; number++) {
+    const filed = pages.filter(({ id, link }) => presetFileNumber(id) === number && barePreset(link) === id);
+    writeToSite(screenFile(number), JSON.stringify(Object.fromEntries(filed.map(({ id, html }) => [id, html]))));
+  }
 }
 
 function sitemap(paths: string[]): string {
@@ -63,8 +74,9 @@ export async function writePages(tools: PageTools, example: Screen, presets: str
   const element = '<script src="kv-calc.js" async></script>';
   writeToSite(GUIDE, articleHtml(aboutGuide, await prerenderer.guidePage(), articleStyles, element));
 
-  const listed: Prerenderer.Listed[] = [];
+  const listed: PresetPage[] = [];
   for (const id of presets) listed.push(await writePresetPage(tools, id));
+  writeScreens(listed);
   const aboutIndex = about(
     MODELS,
     `${INDEX_TITLE} | kvcalc`,

@@ -33,6 +33,17 @@ for (const [path, modules] of [
   });
 }
 
+test("a link that names only a preset shows its answer before any module has come, and no other link does", async (t) => {
+  const page = await newPage(t, { serviceWorkers: "block" });
+  await page.route("**/*.wasm", () => {});
+  await page.goto(`${site}#v=1&model=Qwen/Qwen3-32B`, { waitUntil: "domcontentloaded" });
+  assert.match(await page.locator(".headline:visible").innerText(), /Qwen3-32B/);
+
+  await page.goto("about:blank");
+  await page.goto(`${site}#v=1&model=Qwen/Qwen3-32B&tp=2`, { waitUntil: "domcontentloaded" });
+  assert.equal(await page.locator(".headline:visible").count(), 0);
+});
+
 test("a plan is made off the page's thread", async (t) => {
   const page = await newPage(t);
   await page.addInitScript(() => {
@@ -84,7 +95,7 @@ test("a preset's page comes alive as the calculator", async (t) => {
   assert.match(await page.locator(".headline").innerText(), /Qwen3-32B/);
   await page.locator("[name=context]").fill("1000");
   await shows(page, /requests of 1,000 tokens.*Qwen3-32B/);
-  await page.waitForURL(`${site}#v=1&model=Qwen/Qwen3-32B&context=1000`);
+  await page.waitForURL((url) => url.href.startsWith(`${site}#`) && url.hash.includes("Qwen3-32B&context=1000"));
   await page.getByRole("button", { name: "Plan" }).click();
   await page.waitForURL(/view=plan/);
   await page.locator("#app[aria-busy=false] .headline").waitFor();

@@ -34,7 +34,7 @@ store.onPending = (isPending) => {
 if (!document.styleSheets.length) {
   document.head.append(Object.assign(document.createElement("link"), { rel: "stylesheet", href: root.dataset.styles }));
 }
-root.hidden = location.hash.length > 1;
+root.hidden = location.hash.length > 1 && location.hash !== root.dataset.shows;
 
 followAddress((fragment) => store.open(fragment || ownLink));
 for (const sign of ["pointerdown", "focusin"]) addEventListener(sign, prefetch, { once: true });

@@ -16,16 +16,14 @@ export interface Drawn {
   headline: string;
 }
 
-/** An empty fragment gives the worked example. `root` is the way from the page's folder to the site's. */
-export async function drawScreen(fragment: string, root: string): Promise<Drawn> {
+/** An empty fragment gives the worked example. */
+export async function drawScreen(fragment: string): Promise<Drawn> {
   const store = new Store(loadView);
   await store.open(fragment);
   if (store.error) throw store.error;
   // The long lists of choices are of no use until the page runs.
   store.catalog = { ...store.catalog, devices: [] };
-  const html = renderToString(<App store={store} address="" />)
-    .replace(/<optgroup.*?<\/optgroup>/gs, "")
-    .replace(/ href="(?!\w+:|#)/g, `$&${root}`);
+  const html = renderToString(<App store={store} address="" />).replace(/<optgroup.*?<\/optgroup>/gs, "");
   return { html, link: store.link, headline: store.answer?.report.headline ?? "" };
 }
 

@@ -19,6 +19,13 @@ export function presetFileNumber(id: string): number {
 
 export const presetFile = (id: string, assets: Assets): string => `${assets.presets}/${presetFileNumber(id)}.json`;
 
+/** The preset of a link that says nothing else, as typed or as the page writes it. */
+export const barePreset = (fragment: string): string | undefined =>
+  /^#v=1&model=([^&]+)$/.exec(fragment.replace(/&begin(&.*)&end$/, "$1"))?.[1];
+
+/** From the site's root. */
+export const screenFile = (number: number): string => `screens/${number}.json`;
+
 /** Whether the service worker has the site, and with it the full module. A sandboxed frame may not even ask. */
 export function isStored(): boolean {
   try {
