@@ -15,6 +15,8 @@ _LONGEST_HEADER = 100_000_000  # the safetensors format's own limit
 _LENGTH_BYTES = 8
 _INDEX = "model.safetensors.index.json"
 _QUANTISER_FILES = ("hf_quant_config.json", "quantize_config.json", "quant_config.json")
+_NO_MODEL = re.compile("mmproj|imatrix", re.IGNORECASE)
+_DRAFT_FILE = re.compile("(mtp|dflash|dspark|eagle3)-", re.IGNORECASE)
 _PART = re.compile(r"-\d+-of-(\d+)(?=\.\w+$)")
 
 
@@ -103,9 +105,12 @@ def _models_in(folder: Path) -> Iterator[dict[str, object]]:
         folder = folder / "snapshots" / (folder / "refs/main").read_text().strip()
     if (folder / "config.json").is_file():
         yield _checkpoint(folder, _shards_in(folder))
-    for name, parts in _sets_of_parts(folder.glob("*.gguf")).items():
-        if not re.search("mmproj|imatrix", name, re.IGNORECASE):
-            yield _gguf_model(name, parts)
+    files = [file for file in folder.glob("*.gguf") if not _NO_MODEL.search(file.name)]
+    whole = [file for file in files if not _DRAFT_FILE.match(file.name)]
+    # Publishers offer a projector in several types, and 16 bits is the usual.
+    projectors = sorted(folder.glob("*mmproj*.gguf"), key=lambda file: ("f16" not in file.name.lower(), file.name))
+    for name, parts in _sets_of_parts(whole or files).items():
+        yield _gguf_model(name, parts + [file for file in projectors if not file.name.startswith(".")][:1])
 
 
 def models_at(path: Path) -> list[dict[str, object]]:
