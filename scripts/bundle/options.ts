@@ -7,7 +7,7 @@ const PLACES = {
   node: { binaries: "node", host: "direct" },
   bundler: { binaries: "inline", host: "direct" },
   worker: { binaries: "posted", host: "direct" },
-  offline: { binaries: "inline", host: "offline" },
+  offline: { binaries: "offline", host: "offline" },
   site: { binaries: "site", host: "site" },
 };
 

@@ -136,7 +136,7 @@ export function ReportView({
           <Box key={block.id} class={`block block-${block.id}`}>
             <Title>{block.title}</Title>
             <BlockBody block={block} offer={offer} Chart={Chart} />
-            {block.footnote && <p class="footnote">{block.footnote}</p>}
+            {block.footnote && <p class="footnote">{block.footnote.replace(/([*†]) /g, "$1\u00a0")}</p>}
             {toolsFor?.(block)}
           </Box>
         );
