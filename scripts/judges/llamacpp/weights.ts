@@ -39,7 +39,7 @@ const SHAPES: Record<string, Shape> = {
 function typesOf(source: string): [string, string][] {
   const header = readFileSync(join(source, "include/llama.h"), "utf8");
   const listed = readFileSync(join(source, "tools/quantize/quantize.cpp"), "utf8").matchAll(
-    /\{ "(\w+)", +(LLAMA_FTYPE\w+)/g,
+    /\{ "(\w+)", *(LLAMA_FTYPE\w+)/g,
   );
   return [...listed]
     .filter(([, name = ""]) => !ALIASES.test(name))
