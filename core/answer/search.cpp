@@ -12,7 +12,7 @@ namespace kvcalc {
 namespace {
 
 constexpr Count kMostDataRanks = 64;
-constexpr Count kDeepestPipeline = 64;
+constexpr Count kMostKindsTimesStages = 512;  // bounds the work; up to eight kinds of layer, it binds nothing
 
 // The cache is then as large as the requests need, whatever the launch flags allocate.
 void free_allocation(Scenario& scenario) {
@@ -32,6 +32,11 @@ std::vector<Bytes> least_cache_by_kind(const Footprint& footprint, Count context
     }
   }
   return least;
+}
+
+Count deepest_pipeline(const Architecture& architecture, Count most_stages) {
+  const Count affordable = kMostKindsTimesStages / std::max<Count>(count_of(architecture.kinds), 1);
+  return std::min({count_of(architecture.layers), most_stages, affordable});
 }
 
 Count requests_in(Bytes room, const std::vector<Count>& layers, const std::vector<Bytes>& cache_by_kind) {
@@ -109,11 +114,11 @@ std::optional<Setup> SetupSearch::smallest_unstaged(const Load* load, Count most
   return best;
 }
 
-std::optional<Setup> SetupSearch::smallest_pipeline(const Load* load, Count most) {
+std::optional<Setup> SetupSearch::smallest_pipeline(const Load* load, Count most, Count most_stages) {
   std::optional<Setup> best;
   for (const Layout& stage : unstaged_layouts()) {
     if (stage.dp > 1) continue;
-    Count deepest = std::min(count_of(deployment_.footprint.architecture.layers), kDeepestPipeline);
+    Count deepest = deepest_pipeline(deployment_.footprint.architecture, most_stages);
     const bool weighs_speed = load != nullptr && load->asks_for_speed();
     for (Count pp = weighs_speed ? 1 : 2; pp <= std::min(deepest, most / stage.tp); pp += 1) {
       std::optional<Setup> setup = replicate({.tp = stage.tp, .pp = pp}, load, most);

@@ -31,6 +31,7 @@ struct Setup {
 class SetupSearch {
  public:
   static constexpr Count kMostDevices = 10'000'000;
+  static constexpr Count kMostStages = 64;
 
   SetupSearch(Deployment deployment, Count context);
 
@@ -39,7 +40,8 @@ class SetupSearch {
 
   // Each has the fewest devices, and no more than `most`. Of equals, the one that shares least among devices wins.
   std::optional<Setup> smallest_unstaged(const Load* load = nullptr, Count most = kMostDevices);
-  std::optional<Setup> smallest_pipeline(const Load* load = nullptr, Count most = kMostDevices);
+  std::optional<Setup> smallest_pipeline(const Load* load = nullptr, Count most = kMostDevices,
+                                         Count most_stages = kMostStages);
 
   [[nodiscard]] std::vector<Layout> unstaged_layouts() const;  // of one replica
 

@@ -14,6 +14,7 @@ constexpr double kHoursInMonth = 730;
 constexpr double kWorthQuantising = 0.9;  // of the weights' size
 constexpr double kWorthPaying = 1.05;     // in speed, for a dearer set-up to join the frontier
 constexpr Count kFrontierReach = 8;       // times the devices of the smallest set-up
+constexpr Count kQuantisedStages = 4;     // nobody would give up both precision and this much speed to save a device
 constexpr std::size_t kFrontierDevices = 6;
 
 std::vector<Device> candidate_devices(const Scenario& scenario) {
@@ -126,7 +127,11 @@ void add_setups(const Describer& describe, std::vector<Precision>& precisions, s
       if (!item.is_second_choice) most_unstaged = layout.devices() - 1;
     };
     add(search.smallest_unstaged(&load, most_unstaged));
-    if (describe.question.scenario.search_pipelines) add(search.smallest_pipeline(&load, most_staged));
+    if (describe.question.scenario.search_pipelines) {
+      const bool has_one = most_staged < SetupSearch::kMostDevices;
+      const bool is_optional = has_one && precision.losses > 0;
+      add(search.smallest_pipeline(&load, most_staged, is_optional ? kQuantisedStages : SetupSearch::kMostStages));
+    }
   }
 }
 

@@ -31,7 +31,7 @@ Json memory_bar(const Deployment& deployment, const Plan& plan) {
   add("cache", cache,
       overfills              ? "Stated pool"
       : plan.allocated_cache ? "KV cache as allocated"
-                             : cat("Cache of ", plural(held, "request")));
+                             : cat("KV cache of ", plural(held, "request")));
   if (unused >= Bytes()) {
     add("unused", unused, "Unused");
   } else {

@@ -108,7 +108,7 @@ Json grid_table(const Question& question, const Grid& grid) {
   const bool has_no_gqa =
       std::ranges::any_of(grid.rows, [](const Grid::Row& row) { return row.deployment.scenario.kv_heads == Count(0); });
   return std::move(table).finish(
-      cat("Under each count is one request's cache",
+      cat("Under each count is one request's KV cache, the keys and values that it keeps for its tokens",
           question.scenario.engine == nullptr ? "." : ", before the engine's own formats and padding.",
           has_no_gqa ? " No GQA is the model as if each attention head kept its own keys and values." : "",
           footnote.empty() ? "" : cat(" * ", footnote, ".")));

@@ -65,7 +65,7 @@ Json models_table(const RunnableList& list) {
   if (is_grouped) std::ranges::stable_sort(rows, {}, &Runnable::tier);
   for (const Runnable* row : rows) {
     const Runnable& run = *row;
-    std::string detail = describe_placement(run);
+    std::string detail = is_grouped && run.tier == Runnable::Tier::kOnDevice ? "" : describe_placement(run);
     if (run.cache_format->bits() < 16) append_item(detail, cat(run.cache_format->name, " cache"));
     if (const std::string note = note_of(run); !note.empty()) append_item(detail, note, "; ");
     table.row(is_grouped ? kTiers[std::to_underlying(run.tier)] : "")

@@ -36,7 +36,8 @@ Bytes state_bytes(const CachePart& part, Count tp, const Storage& storage) {
 
 Bytes token_bytes(const Serving& serving, const CachePart& part, const Storage& storage) {
   const Count width = part.key_width.value;
-  const bool is_sparse_latent = serving.find_part(Holds::kLatent) && serving.find_part(Holds::kIndexer);
+  const bool is_sparse_latent =
+      part.holds != Holds::kKeysAndValues && serving.find_part(Holds::kLatent) && serving.find_part(Holds::kIndexer);
   if (is_sparse_latent && part.holds == Holds::kIndexer) return scaled_fp8(part.entry_elements());
   const CacheFormat& format = *serving.footprint.key_format;
   if (is_sparse_latent && part.holds == Holds::kLatent) {
