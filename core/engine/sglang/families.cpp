@@ -31,7 +31,7 @@ bool is_among(const Model& model, std::string_view families) {
 
 bool has_part(const Model& model, Holds holds) {
   return std::ranges::any_of(model.architecture.kinds, [&](const LayerKind& kind) {
-    return std::ranges::contains(kind.parts, holds, &CachePart::holds);
+    return std::ranges::count(kind.parts, holds, &CachePart::holds) > 0;
   });
 }
 
@@ -59,7 +59,7 @@ Traits read_traits(const Model& model, const Scenario& scenario, int release) {
   Traits traits{.is_compressed = is_among(model, "deepseek_v4*") && has_part(model, Holds::kLatent)};
   traits.is_latent = has_part(model, Holds::kLatent) && !traits.is_compressed;
   traits.is_sparse_latent = traits.is_latent && has_part(model, Holds::kIndexer);
-  if (!std::ranges::contains(model.weights.tensors, Tensor::Role::kTower, &Tensor::role)) return traits;
+  if (std::ranges::count(model.weights.tensors, Tensor::Role::kTower, &Tensor::role) == 0) return traits;
 
   traits.drops_encoders = text_only && release >= since::kLanguageModelOnly.number() &&
                           is_among(model, is_one ? kWithoutEncoders : kFirstWithoutEncoders);

@@ -60,7 +60,7 @@ double allocated(std::string_view text, std::string_view phrase) {
   std::vector<std::string_view> seen;
   double total = 0;
   for (std::string_view line : all_after(text, phrase)) {
-    if (seen.size() == kMostPools || std::ranges::contains(seen, line)) continue;
+    if (seen.size() == kMostPools || std::ranges::count(seen, line) > 0) continue;
     seen.push_back(line);
     for (const std::string_view item : split(line, ',')) {
       // Draft states follow the last size with no comma between.
