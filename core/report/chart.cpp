@@ -48,7 +48,7 @@ Chart::Chart(std::string_view id, std::string_view title, Axis x, Axis y, Units 
 
 void Chart::line(std::string_view name, int tone, std::vector<Point> points, bool dashed) {
   if (points.empty()) return;
-  // A last value with no unit would say nothing in the key.
+  // A last value with no unit takes too many words for the key.
   if (!has_units_) key(name, tone);
   lines_.push_back(
       {Json::object({{"name", name}, {"tone", digits(tone % kTones)}, {"dashed", dashed}}), std::move(points)});
@@ -102,7 +102,9 @@ Json Chart::draw_lines() {
       std::erase_if(solid, [&](const Point& point) { return point.x > line.fades_past; });
     }
     const Point& last = line.points.back();
-    line.fields.set("points", polyline(solid)).set("text", cat(y_.text(last.y), " at ", x_.text(last.x)));
+    const std::string values = cat(y_.text(last.y), " at ", x_.text(last.x));
+    line.fields.set("points", polyline(solid))
+        .set("text", has_units_ ? values : cat(y_.label(), " up to ", values, " ", lowercase(x_.label())));
     if (!line.label.empty()) {
       line.fields.set("label", Json::object({{"text", line.label},
                                              {"x", x_.at(end.x)},

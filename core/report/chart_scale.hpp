@@ -24,6 +24,7 @@ class Scale {
   void include(double value);
   void settle();  // chooses round ticks that span the data
 
+  [[nodiscard]] const std::string& label() const { return axis_.label; }
   [[nodiscard]] double top() const { return top_; }
   [[nodiscard]] double at(double value) const;  // in percent
   [[nodiscard]] std::string text(double value) const;

@@ -162,6 +162,6 @@ test("devices are compared by the picker, and a price is taken as it is written"
   await page.getByText("Devices and prices").click();
   await page.getByPlaceholder("Price an hour").first().pressSequentially("1,200");
   await page.getByPlaceholder("Price an hour").last().pressSequentially("$2.50");
-  await shows(page.locator(".table-setups"), /1,?200\.00/);
+  await shows(page.locator(".table-setups"), /^1,200(\.00)?$/);
   await shows(page.locator(".table-setups"), "2.50");
 });

@@ -83,7 +83,10 @@ async function screenOf(page) {
     answer: (
       document.querySelector(".result .problem p") ?? document.querySelector(".result .report")
     ).textContent.replaceAll("SVGPNG", ""),
-    models: [...document.querySelectorAll(".models [role=combobox]")].map(({ value }) => value).filter(Boolean),
+    // A long list opens folded, under its names.
+    models:
+      document.querySelector(".models summary small")?.textContent ??
+      [...document.querySelectorAll(".models [role=combobox]")].flatMap(({ value }) => value || []).join(", "),
     fields: Object.fromEntries(
       [...document.querySelectorAll(".first .field > [name]:not([type=file])")].map(({ name, value }) => [name, value]),
     ),

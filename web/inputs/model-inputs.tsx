@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Config } from "../../wasm/src/types.js";
 import { overflowsField } from "../paste/recognise.js";
-import { distinctFrom, isOwn, type Models, nameOf, presetOf } from "../state/models.js";
+import { distinctFrom, isOwn, type Models, namedIfSeveral, nameOf, presetOf } from "../state/models.js";
 import { asRefusal, type Store } from "../state/store.js";
 import { ConfigBox } from "./config-box.js";
 import { Fold } from "./fold.js";
@@ -77,7 +77,7 @@ export function ModelInputs({ store }: { store: Store }): JSX.Element {
     setAdding(false);
     setTypedSlot(undefined);
     if (!source) setShaping(false);
-    store.step({}, store.models.toSpliced(slot, 1, ...distinctFrom(others, incoming)), source);
+    store.step({}, namedIfSeveral(store.models.toSpliced(slot, 1, ...distinctFrom(others, incoming))), source);
   }
 
   function putTyped(slot: number, config: Config, source = ""): void {

@@ -37,6 +37,10 @@ export function withSettings(model: ModelEntry, changes: Changes): ModelEntry {
   return entry(model, givenName(model), kept.length ? Object.fromEntries(kept) : undefined);
 }
 
+/** Among several, a config is called in the answer what it is called in the list. */
+export const namedIfSeveral = (models: Models): Models =>
+  models.map((model) => (models.length > 1 && isOwn(model) && !model.name ? named(model, nameOf(model)) : model));
+
 /** Numbers each newcomer whose name is taken, by one of the `others` or by an earlier newcomer. */
 export function distinctFrom(others: Models, newcomers: Models): Models {
   const taken = new Set(others.map(nameOf));
