@@ -6,8 +6,11 @@ import { bundleOptions } from "./options.js";
 
 export async function bundleLibrary(modules: string, withTypes: boolean): Promise<void> {
   const outdir = "dist/lib";
+  // The YAML parser is two thirds of the script, and few runs need it.
+  const forNode = { ...bundleOptions(modules, "node"), external: ["*/yaml.js"] };
   await Promise.all([
-    build({ ...bundleOptions(modules, "node"), entryPoints: { node: "wasm/src/index.ts" }, outdir }),
+    build({ ...bundleOptions(modules, "bundler"), entryPoints: ["wasm/src/yaml.ts"], outdir }),
+    build({ ...forNode, entryPoints: { node: "wasm/src/index.ts" }, outdir }),
     build({
       ...bundleOptions(modules, "bundler"),
       entryPoints: { browser: "wasm/src/index.ts" },
@@ -16,7 +19,7 @@ export async function bundleLibrary(modules: string, withTypes: boolean): Promis
     }),
     // CommonJS, because Node starts it sooner than a module.
     build({
-      ...bundleOptions(modules, "node"),
+      ...forNode,
       entryPoints: ["wasm/src/cli/main.ts"],
       outfile: `${outdir}/kvcalc.cjs`,
       format: "cjs",
