@@ -48,3 +48,12 @@ test("in print the answer stands alone, dark on light", async (t) => {
   assert.equal(await page.locator("[name=users]").isVisible(), false);
   assert.equal(await page.evaluate(() => getComputedStyle(document.documentElement).colorScheme), "light");
 });
+
+test("the widest tables have no axe violations, and need no scrolling on a phone", async (t) => {
+  for (const settings of ["device=rtx-3050-8&context=64k", "model=Qwen/Qwen3-32B&users=20&prices=h100-sxm:2.50"]) {
+    const page = await openSite(t, `#v=1&view=plan&${settings}`, SCREENS[1]);
+    const box = page.locator(".scroller:has(.wraps)");
+    assert.equal(await box.evaluate(({ scrollWidth, clientWidth }) => scrollWidth - clientWidth), 0);
+    assert.deepEqual(await violations(page), []);
+  }
+});
