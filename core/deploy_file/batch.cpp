@@ -15,6 +15,9 @@ bool starts_with_word(const Traced& line, std::string_view word) {
 
 Traced after(const Traced& line, std::size_t length) { return line.part(trim(line.from(length))); }
 
+// After a backslash. One that ends a word closes a folder's name.
+bool is_escaped_quote(std::string_view rest) { return rest.starts_with('"') && rest.size() > 1 && rest[1] != ' '; }
+
 // %NAME% and !NAME! become ${NAME}. Batch files have no single quotes and no escapes by backslash.
 Traced with_posix_words(const Traced& line) {
   Traced out;
@@ -28,10 +31,8 @@ Traced with_posix_words(const Traced& line) {
       at += name.size() + 1;
     } else if (line.from(at).starts_with("%~dp0") || line.from(at).starts_with("%*")) {
       at += line.text[at + 1] == '*' ? 1 : 4;
-    } else if (character == '\\' && !line.from(at + 1).starts_with('"')) {
+    } else if (character == '\\' && !is_escaped_quote(line.from(at + 1))) {
       out.add("/", line.origins[at]);
-    } else if (character == '\\' && line.from(at + 2).substr(0, 1).find_first_not_of(' ') == std::string_view::npos) {
-      out.add("/", line.origins[at]);  // a folder's name, before its closing quote
     } else if (character == '%' || character == '$' || character == '`' ||
                (!quoted && std::string_view("'#();").contains(character))) {
       out.add(character == '%' ? "%" : "_", {line.origins[at].at, kUnknown});
@@ -132,8 +133,9 @@ class Translation {
     if (option != std::string::npos && lower.substr(0, option).contains("cmd")) {
       line = after(line, option + 3);
       if (line.text.starts_with('"') && line.text.ends_with('"')) line = line.part(1, line.size() - 2);
-    } else if (starts_with_word(line, "start") && (line = after(line, 5)).text.starts_with('"')) {
-      take_operand(line);  // the window's title
+    } else if (starts_with_word(line, "start")) {
+      line = after(line, 5);
+      if (line.text.starts_with('"')) take_operand(line);  // the window's title
     }
     script_.add(with_posix_words(line)).add("\n");
   }

@@ -57,7 +57,8 @@ class Python {
     if (take("!") || take("%env ")) return shell_line();
     at_ += name.size();
     const bool appends = take("+=") || take(".extend") || take(".append");
-    if (name.empty() || !(appends || (!take("==") && take("=")))) {
+    const bool assigns = !name.empty() && (appends || (!take("==") && take("=")));
+    if (!assigns) {
       at_ = start;
       return;
     }

@@ -96,8 +96,17 @@ void add_notes(Report& report, const Question& question, const LogComparison& co
   for (const std::string& note : comparison.plan.notes) report.note("info", note);
 }
 
+// For a button, or to add to the command that was given, which is not repeated.
+Settings without_launch(const Settings& adopted) {
+  Settings rest;
+  for (const auto& [name, text] : adopted.entries()) {
+    if (name != "command" && (name != "source" || text.empty())) rest.set(name, text);
+  }
+  return rest;
+}
+
 Settings settings_after(const LogCase& read, const Fix& fix) {
-  Settings settings = read.adopted;
+  Settings settings = without_launch(read.adopted);
   if (fix.keeps_pool && read.comparison && !read.diagnosis.is_another_model) settings.merge(read.comparison->measured);
   settings.merge(fix.changes);
   return settings;
@@ -186,9 +195,10 @@ Json report_log(const LogCase& read) {
   Report report = log.failure  ? failure_report(read, *log.failure)
                   : comparison ? comparison_report(read, *comparison)
                                : Report("", "");
-  if (comparison) add_comparison(report, read, *comparison, adopted);
+  if (comparison) add_comparison(report, read, *comparison, without_launch(adopted));
   if (log.is_metrics) report.note("info", describe_metrics(read));
   std::vector<LogLine> uncompared;
+  uncompared.reserve(log.figures.size());
   for (const Figure& figure : log.figures) uncompared.push_back({figure});
   std::string csv;
   const bool has_pool = comparison && !adopted["kv-pool"].empty();

@@ -12,7 +12,7 @@ namespace {
 constexpr Count kDevicesOfMachine = 8;
 
 // Both fill in variables after a $, and take $$ for a plain one.
-std::string quoted(std::string_view text) {
+std::string yaml_text(std::string_view text) {
   std::string doubled;
   for (const char character : text) doubled.append(character == '$' ? 2 : 1, character);
   return Json(doubled).dump();
@@ -37,9 +37,9 @@ class Writer {
     Reading reading;
     const WordList words = split_words(reading, Traced::made_up(command), Notation::kShell);
     for (const Word& word : std::span(words).first(words.size() - std::min(server.words.size(), words.size()))) {
-      if (!word.text.contains('=')) append_item(program_, quoted(word.text == "python" ? "python3" : word.text));
+      if (!word.text.contains('=')) append_item(program_, yaml_text(word.text == "python" ? "python3" : word.text));
     }
-    if (!server.dialect->entrypoint.empty()) program_ = quoted(server.dialect->entrypoint);
+    if (!server.dialect->entrypoint.empty()) program_ = yaml_text(server.dialect->entrypoint);
   }
 
   // Compose gives every replica of a service the same devices, so each copy is a service.
@@ -48,10 +48,10 @@ class Writer {
     for (Count copy = 0; copy < copies; copy += 1) {
       std::string ids;
       for (Count id = copy * devices_; id < (copy + 1) * devices_; id += 1) append_item(ids, digits(id), ",");
-      text += cat("\n  llm", copies > 1 ? cat("-", copy + 1) : "", ":\n    image: ", quoted(server_.image),
+      text += cat("\n  llm", copies > 1 ? cat("-", copy + 1) : "", ":\n    image: ", yaml_text(server_.image),
                   "\n    entrypoint: [", program_, "]\n    command:", arguments("      "),
                   "\n    environment:\n      - HF_TOKEN", is_amd_ ? cat("\n      - ROCR_VISIBLE_DEVICES=", ids) : "");
-      for (const Word& variable : server_.variables) text += cat("\n      - ", quoted(variable.text));
+      for (const Word& variable : server_.variables) text += cat("\n      - ", yaml_text(variable.text));
       text += cat("\n    ports: [\"127.0.0.1:", digits(server_.dialect->port + copy), ":", port_, "\"]\n    ipc: host",
                   reads_local_file() ? "\n    working_dir: /models\n    volumes: [\".:/models:ro\"]"
                                      : "\n    volumes: [\"~/.cache/huggingface:/root/.cache/huggingface\"]");
@@ -64,7 +64,7 @@ class Writer {
     std::string variables;
     for (const Word& variable : server_.variables) {
       const std::string_view name = leading_name(variable.text);
-      variables += cat("\n            - {name: ", name, ", value: ", quoted(variable.from(name.size() + 1)), "}");
+      variables += cat("\n            - {name: ", name, ", value: ", yaml_text(variable.from(name.size() + 1)), "}");
     }
     return cat(R"(apiVersion: apps/v1
 kind: Deployment
@@ -81,7 +81,7 @@ spec:
       containers:
         - name: llm
           image: )",
-               quoted(server_.image), "\n          command: [", program_,
+               yaml_text(server_.image), "\n          command: [", program_,
                "]\n          args:", arguments("            "), R"(
           env:
             - name: HF_TOKEN
@@ -110,16 +110,16 @@ spec:
  private:
   [[nodiscard]] std::string arguments(std::string_view indent) const {
     std::string list;
-    for (const Word& word : server_.words) list += cat("\n", indent, "- ", quoted(word.text));
+    for (const Word& word : server_.words) list += cat("\n", indent, "- ", yaml_text(word.text));
     for (const std::string_view word : {"--host", "0.0.0.0", "--port", port_.c_str()}) {
-      list += cat("\n", indent, "- ", quoted(word));
+      list += cat("\n", indent, "- ", yaml_text(word));
     }
     return list;
   }
 
   [[nodiscard]] std::string reservation(std::string_view ids) const {
     std::string list;
-    for (const std::string_view id : split(ids, ',')) append_item(list, quoted(id));
+    for (const std::string_view id : split(ids, ',')) append_item(list, yaml_text(id));
     return cat(
         "\n    deploy:\n      resources:\n        reservations:\n          devices:\n            - driver: nvidia",
         "\n              capabilities: [gpu]\n              ",

@@ -114,7 +114,8 @@ class Mender {
       const bool is_model = key_of(argument) == this || is_gguf;
       const bool is_unchanged =
           was == nullptr ? is_model && !is_gguf : was->name == argument.name && was->value == argument.value;
-      if (is_unchanged && !(is_model && own != nullptr && names_another_model(*own))) continue;
+      const bool is_other_model = is_model && own != nullptr && names_another_model(*own);
+      if (is_unchanged && !is_other_model) continue;
       if (own != nullptr && own->value == argument.value && (!own->value.empty() || own->name == argument.name))
         continue;
       if (own != nullptr && set_value(*own, argument.value, is_gguf)) continue;

@@ -52,7 +52,10 @@ Result<Launch> read_flags(std::string_view text) {
   const std::string_view cache_type = last_after(text, "KV Cache is allocated. dtype: torch.");
   if (cache_type.starts_with("float8")) fields.push_back({"kv_cache_dtype", "fp8"});
   if (cache_type.starts_with("bfloat16")) fields.push_back({"kv_cache_dtype", "bf16"});
-  return read_logged_fields(kDialect, std::move(fields));
+  Launch launch = KVCALC_TRY(read_logged_fields(kDialect, std::move(fields)));
+  // The share that it prints has been cut already.
+  if (launch.settings["attention-backend"] == "aiter") launch.settings.set("aiter-cut", "off");
+  return launch;
 }
 
 // The sum of the sizes on the lines that follow the phrase. Every rank prints the same lines, which count once.
