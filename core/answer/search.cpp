@@ -1,6 +1,7 @@
 #include "answer/search.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "answer/load.hpp"
@@ -34,9 +35,9 @@ std::vector<Bytes> least_cache_by_kind(const Footprint& footprint, Count context
   return least;
 }
 
-Count deepest_pipeline(const Architecture& architecture, Count most_stages) {
+Count deepest_pipeline(const Architecture& architecture) {
   const Count affordable = kMostKindsTimesStages / std::max<Count>(count_of(architecture.kinds), 1);
-  return std::min({count_of(architecture.layers), most_stages, affordable});
+  return std::min({count_of(architecture.layers), SetupSearch::kMostStages, affordable});
 }
 
 Count requests_in(Bytes room, const std::vector<Count>& layers, const std::vector<Bytes>& cache_by_kind) {
@@ -114,13 +115,15 @@ std::optional<Setup> SetupSearch::smallest_unstaged(const Load* load, Count most
   return best;
 }
 
-std::optional<Setup> SetupSearch::smallest_pipeline(const Load* load, Count most, Count most_stages) {
+std::optional<Setup> SetupSearch::smallest_pipeline(const Load* load, Count most, Count usual_stages) {
   std::optional<Setup> best;
-  for (const Layout& stage : unstaged_layouts()) {
+  Count most_stages = most < kMostDevices ? usual_stages : kMostStages;
+  const std::vector<Layout> stages = unstaged_layouts();
+  for (const Layout& stage : std::views::reverse(stages)) {
     if (stage.dp > 1) continue;
-    Count deepest = deepest_pipeline(deployment_.footprint.architecture, most_stages);
+    Count deepest = deepest_pipeline(deployment_.footprint.architecture);
     const bool weighs_speed = load != nullptr && load->asks_for_speed();
-    for (Count pp = weighs_speed ? 1 : 2; pp <= std::min(deepest, most / stage.tp); pp += 1) {
+    for (Count pp = weighs_speed ? 1 : 2; pp <= std::min({deepest, most_stages, most / stage.tp}); pp += 1) {
       std::optional<Setup> setup = replicate({.tp = stage.tp, .pp = pp}, load, most);
       // Stages add room but no speed. Once speed is what is short, twice the depth does no better than two replicas,
       // and what no number of replicas makes fast enough stays too slow.
@@ -128,6 +131,7 @@ std::optional<Setup> SetupSearch::smallest_pipeline(const Load* load, Count most
       if (!setup || pp == 1) continue;
       // Each stage adds to a token's time, so of equals the shallowest wins.
       if (best && best->layout.devices() == setup->layout.devices() && best->layout.pp <= pp) continue;
+      if (most == kMostDevices) most_stages = std::max(usual_stages, pp * 2);
       most = setup->layout.devices();
       best = std::move(setup);
     }

@@ -40,8 +40,9 @@ class SetupSearch {
 
   // Each has the fewest devices, and no more than `most`. Of equals, the one that shares least among devices wins.
   std::optional<Setup> smallest_unstaged(const Load* load = nullptr, Count most = kMostDevices);
+  // It goes past `usual_stages` only if nothing else fits, and then to twice the depth of the first that does.
   std::optional<Setup> smallest_pipeline(const Load* load = nullptr, Count most = kMostDevices,
-                                         Count most_stages = kMostStages);
+                                         Count usual_stages = kMostStages);
 
   [[nodiscard]] std::vector<Layout> unstaged_layouts() const;  // of one replica
 

@@ -14,7 +14,9 @@ constexpr double kHoursInMonth = 730;
 constexpr double kWorthQuantising = 0.9;  // of the weights' size
 constexpr double kWorthPaying = 1.05;     // in speed, for a dearer set-up to join the frontier
 constexpr Count kFrontierReach = 8;       // times the devices of the smallest set-up
-constexpr Count kQuantisedStages = 4;     // nobody would give up both precision and this much speed to save a device
+// Deeper pipelines take long to search, and few would run one to save a device or two.
+constexpr Count kUsualStages = 10;
+constexpr Count kQuantisedStages = 3;
 constexpr std::size_t kFrontierDevices = 6;
 
 std::vector<Device> candidate_devices(const Scenario& scenario) {
@@ -105,12 +107,13 @@ struct Describer {
 Binds what_binds(SetupSearch& search, const Layout& layout, const Load& load, bool with_pipelines) {
   if (!load.asks_for_speed()) return Binds::kMemory;
   const Count fewer = layout.devices() - 1;
-  const bool could =
-      search.smallest_unstaged(nullptr, fewer) || (with_pipelines && search.smallest_pipeline(nullptr, fewer));
+  const bool could = search.smallest_unstaged(nullptr, fewer) ||
+                     (with_pipelines && search.smallest_pipeline(nullptr, fewer, layout.pp));
   return could ? Binds::kSpeed : Binds::kMemory;
 }
 
-void add_setups(const Describer& describe, std::vector<Precision>& precisions, std::vector<RankedSetup>& ranked) {
+void add_setups(const Describer& describe, Count usual_stages, std::vector<Precision>& precisions,
+                std::vector<RankedSetup>& ranked) {
   const Load& load = describe.load;
   Count most_unstaged = SetupSearch::kMostDevices;
   Count most_staged = SetupSearch::kMostDevices;
@@ -127,11 +130,8 @@ void add_setups(const Describer& describe, std::vector<Precision>& precisions, s
       if (!item.is_second_choice) most_unstaged = layout.devices() - 1;
     };
     add(search.smallest_unstaged(&load, most_unstaged));
-    if (describe.question.scenario.search_pipelines) {
-      const bool has_one = most_staged < SetupSearch::kMostDevices;
-      const bool is_optional = has_one && precision.losses > 0;
-      add(search.smallest_pipeline(&load, most_staged, is_optional ? kQuantisedStages : SetupSearch::kMostStages));
-    }
+    if (describe.question.scenario.search_pipelines)
+      add(search.smallest_pipeline(&load, most_staged, precision.losses > 0 ? kQuantisedStages : usual_stages));
   }
 }
 
@@ -188,8 +188,11 @@ std::optional<Costs> costs_of(const Scenario& scenario, const Device& device, Co
 Result<Ranking> rank_setups(const Question& question, Count context, const Load& load, const Settings& free) {
   std::vector<Precision> precisions = KVCALC_TRY(candidate_precisions(question, context, free));
   Ranking ranking;
-  for (const Device& device : candidate_devices(question.scenario))
-    add_setups({question, load, device}, precisions, ranking.setups);
+  const std::vector<Device> candidates = candidate_devices(question.scenario);
+  for (const Device& device : candidates) {
+    const bool is_own = candidates.size() == 1 || device.id == question.scenario.device.id;
+    add_setups({question, load, device}, is_own ? SetupSearch::kMostStages : kUsualStages, precisions, ranking.setups);
+  }
   std::ranges::stable_sort(ranking.setups, {}, rank_of);
 
   // The best-ranked devices are drawn. Where none meets the targets, the frontier shows how far off they are.
@@ -199,7 +202,7 @@ Result<Ranking> rank_setups(const Question& question, Count context, const Load&
       drawn.push_back(device);
   };
   for (const RankedSetup& item : ranking.setups) draw(item.device);
-  for (const Device& device : candidate_devices(question.scenario)) draw(device);
+  for (const Device& device : candidates) draw(device);
   for (const Device& device : drawn) add_frontier({question, load, device}, precisions.front(), ranking.frontier);
   return ranking;
 }
