@@ -52,7 +52,7 @@ const char* doubt_text(Doubt doubt) {
     case Doubt::kLongContext:
       return "the measured runs had shorter contexts";
     case Doubt::kLocalBatch:
-      return "this engine was measured with one user";
+      return "few runs of this engine had several users";
     case Doubt::kQueue:
       return "requests wait for room";
   }

@@ -11,8 +11,9 @@ namespace {
 using enum Term;
 
 constexpr double kMostInFlight = 65536;  // in a pool that nothing else limits
-constexpr int kRefinements = 4;
-constexpr int kHalvings = 24;
+constexpr int kRefinements = 3;
+constexpr int kMostGuesses = 16;
+constexpr double kNearEnough = 1e-3;  // of the number in flight
 
 // One pool with so many requests admitted.
 struct Steady {
@@ -82,8 +83,29 @@ Steady steady_state(const Pace& pace, const Lengths& lengths, double running) {
   return state;
 }
 
-double pool_rate(const Pace& pace, const Lengths& lengths, double running) {
-  return running / steady_state(pace, lengths, running).request_seconds(lengths);
+// By Little's law, the others that a request finds are the rate times a request's time. In logarithms the mismatch
+// is nearly straight, so the Illinois method needs few guesses.
+Steady steady_at_rate(const Pace& pace, const Lengths& lengths, double rate, const Steady& full, double most) {
+  struct Guess {
+    double log_running;
+    double mismatch;
+  };
+  const auto guess_of = [&](const Steady& state, double running) {
+    return Guess{std::log(running), std::log((1 + (rate * state.request_seconds(lengths))) / running)};
+  };
+  Guess other = guess_of(full, most);
+  if (other.mismatch >= 0) return full;
+  Steady state = steady_state(pace, lengths, 1);
+  Guess latest = guess_of(state, 1);
+  for (int guesses = 0; guesses < kMostGuesses && std::abs(latest.mismatch) > kNearEnough; ++guesses) {
+    const double share = latest.mismatch / (latest.mismatch - other.mismatch);
+    const double running = std::exp(std::lerp(latest.log_running, other.log_running, share));
+    state = steady_state(pace, lengths, running);
+    const Guess next = guess_of(state, running);
+    other = (next.mismatch > 0) == (latest.mismatch > 0) ? Guess{other.log_running, other.mismatch / 2} : latest;
+    latest = next;
+  }
+  return state;
 }
 
 }  // namespace
@@ -110,16 +132,9 @@ std::optional<Estimate> estimate_rate(const Pace& pace, const Lengths& asked, do
   const Lengths lengths = in_range(asked);
   const double rate = requests_per_second / pace.work().pools;
   const double most = most_running(pace.work(), lengths);
-  if (rate >= pool_rate(pace, lengths, most)) return std::nullopt;
-
-  // By Little's law, the others that a request finds are the rate times a request's time.
-  double few = 1;
-  double many = most;
-  for (int halving = 0; halving < kHalvings; ++halving) {
-    const double middle = std::sqrt(few * many);
-    (middle - 1 < rate * steady_state(pace, lengths, middle).request_seconds(lengths) ? few : many) = middle;
-  }
-  const Steady state = steady_state(pace, lengths, many);
+  const Steady full = steady_state(pace, lengths, most);
+  if (rate * full.request_seconds(lengths) >= most) return std::nullopt;
+  const Steady state = steady_at_rate(pace, lengths, rate, full, most);
   const double request = state.request_seconds(lengths);
 
   // Sakasegawa's approximation of the wait for one of `most` places, halved since requests take a fixed time.
@@ -139,7 +154,8 @@ std::optional<Estimate> estimate_rate(const Pace& pace, const Lengths& asked, do
 
 double most_requests_per_second(const Pace& pace, const Lengths& asked) {
   const Lengths lengths = in_range(asked);
-  return pace.work().pools * pool_rate(pace, lengths, most_running(pace.work(), lengths));
+  const double most = most_running(pace.work(), lengths);
+  return pace.work().pools * most / steady_state(pace, lengths, most).request_seconds(lengths);
 }
 
 }  // namespace kvcalc::speed

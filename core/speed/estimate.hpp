@@ -31,7 +31,7 @@ enum class Doubt {
   kOffload,
   kHostBandwidth,  // not stated
   kLongContext,
-  kLocalBatch,  // the local engines were measured with one user
+  kLocalBatch,  // few runs of the local engines had several users
   kQueue,       // requests wait for memory, so the pool's own error counts
 };
 

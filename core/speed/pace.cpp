@@ -10,8 +10,15 @@ using enum Term;
 
 constexpr double kMicrosecond = 1e-6;
 
+// Local engines pass a few tokens through matrix-vector kernels, and many through tiles.
+constexpr double kVectorKernelTokens = 7;
+constexpr double kTiledFromTokens = 32;
+
 // Two things that go on at once take the longer's time when they are far apart, and more than either when alike.
-double overlapped(double one, double other) { return std::sqrt((one * one) + (other * other)); }
+double overlapped(double one, double other) {
+  const auto fourth_power = [](double seconds) { return seconds * seconds * seconds * seconds; };
+  return std::sqrt(std::sqrt(fourth_power(one) + fourth_power(other)));
+}
 
 void add(StepParts& sum, const StepParts& parts, double times) {
   sum.fixed += parts.fixed * times;
@@ -47,11 +54,13 @@ StepParts Pace::pass(const Batch& batch, double busy_ranks) const {
   const double touched = experts_touched(routed);
   const double context = batch.decoding > 0 ? batch.context / batch.decoding : 0;
 
-  const double dense_math = (tokens * costs.dense_token) + (verified * costs.head_token) + costs.dense_least;
+  const double repeats = 1 + (terms_[kUnpackRepeat] * std::clamp(tokens - 1, 0.0, kVectorKernelTokens));
+  const double dense_math =
+      (tokens * costs.dense_token) + (verified * costs.head_token) + (repeats * costs.dense_least);
   const double expert_read = touched * costs.expert_read;
-  const bool tiled = !work_.local || batch.prompt_tokens > 0;  // local engines decode with matrix-vector kernels
+  const double tiled = work_.local ? std::clamp((routed - 1) / kTiledFromTokens, 0.0, 1.0) : 1;
   const double expert_math =
-      (routed * costs.expert_token) + (touched * (costs.expert_least + (tiled ? costs.expert_tile : 0)));
+      (routed * costs.expert_token) + (touched * ((repeats * costs.expert_least) + (tiled * costs.expert_tile)));
   const double cache_read = batch.decoding * costs.cache_read.at_mean(context);
   const double decode_math = verified * costs.decode_attention.at_mean(context);
   const double prompt_math = waited_prompts * costs.prompt_attention.at_mean(batch.prompt_depth);

@@ -10,11 +10,12 @@ namespace kvcalc::speed {
 namespace {
 
 // The longest contexts among the fitted runs.
-constexpr double kLongestServed = 16384;
+constexpr double kLongestServed = 18000;
 constexpr double kLongestLocal = 68000;
 
-// A measured run of the user's own leaves this share of the spread: the other loads are still predicted.
-constexpr double kSpreadAfterMeasuring = 0.6;
+// A measured run of the user's own leaves this share of the next token's spread (fitted), and all of the first
+// token's: other loads are still predicted.
+constexpr double kSpreadAfterMeasuring = 0.78;
 
 // Logarithms, added to the fitted spread as independent errors. They are judgements: few or no runs could fit them.
 struct Widening {
@@ -43,7 +44,7 @@ Widening widening_of(Doubt doubt) {
     case Doubt::kLongContext:
       return {0.25, 0.35, false};
     case Doubt::kLocalBatch:
-      return {0.4, 0.5, false};
+      return {0.3, 0.5, false};
     case Doubt::kQueue:
       return {0.2, 0.7, false};
   }
@@ -84,7 +85,7 @@ void set_ranges(const Pace& pace, Estimate& estimate) {
   const bool measured = pace.correction().has_value();
   const double left = measured ? kSpreadAfterMeasuring : 1;
   double next = std::pow(left * pace.terms()[Term::kNextSpread], 2);
-  double first = std::pow(left * pace.terms()[Term::kFirstSpread], 2);
+  double first = std::pow(pace.terms()[Term::kFirstSpread], 2);
   estimate.doubts = doubts_of(work, estimate);
   if (measured) std::erase_if(estimate.doubts, [](Doubt doubt) { return widening_of(doubt).measuring_settles; });
   for (const Doubt doubt : estimate.doubts) {

@@ -34,6 +34,7 @@ enum class Term {
   kExpertTileTokens,
   kUnpackTokens,
   kSuperBlockTokens,
+  kUnpackRepeat,  // the share of the unpacking that each of a step's first few further tokens does again
   // Microseconds.
   kStepTime,
   kStageTime,  // to hand a step to the next device of a pipeline

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
+
+#include "speed/calibration.hpp"
 
 namespace kvcalc::speed {
 namespace {
@@ -16,7 +19,7 @@ struct Measure {
 
 constexpr std::array<Measure, 2> kMeasures = {{
     {&Run::next_token, &Estimate::next_token, Term::kNextSpread, 0.87},
-    {&Run::first_token, &Estimate::first_token, Term::kFirstSpread, 0.83},
+    {&Run::first_token, &Estimate::first_token, Term::kFirstSpread, 0.82},
 }};
 
 // A kind of device keeps its kind of engine's spread as if this many more runs had shown that.
@@ -24,6 +27,12 @@ constexpr double kPriorRuns = 10;
 
 // The runs come from a few people, so a kind of device that they agree on is still not taken to be much surer.
 constexpr double kLeastFactor = 0.9;
+
+Estimate estimate_of(const Trial& trial) {
+  Pace pace(trial.run->work, trial.terms);
+  if (trial.correction) pace.correct(*trial.correction);
+  return estimate_users(pace, trial.run->lengths, trial.run->users);
+}
 
 double quantile(std::vector<double> values, double share) {
   std::ranges::sort(values);
@@ -33,9 +42,10 @@ double quantile(std::vector<double> values, double share) {
 // What each run's spread would have to be for its range to reach it. Runs with doubts have wider ones anyway.
 std::vector<double> spreads_needed(const Trials& trials, std::string_view set, const Measure& measure) {
   std::vector<double> needed;
-  for (const auto& [run, terms] : trials) {
+  for (const Trial& trial : trials) {
+    const Run* run = trial.run;
     if (run->*measure.measured == 0 || !has_word(run->work.term_sets, set)) continue;
-    const Estimate estimate = estimate_run(*run, terms);
+    const Estimate estimate = estimate_of(trial);
     if (!estimate.doubts.empty()) continue;
     needed.push_back(std::abs(std::log((estimate.*measure.estimated).value / run->*measure.measured)));
   }
@@ -46,10 +56,10 @@ std::string cells_of(const Trials& trials, const Measure& measure) {
   std::vector<double> errors;
   std::vector<double> widths;
   double held = 0;
-  for (const auto& [run, terms] : trials) {
-    const double measured = run->*measure.measured;
+  for (const Trial& trial : trials) {
+    const double measured = trial.run->*measure.measured;
     if (measured == 0) continue;
-    const Range range = estimate_run(*run, terms).*measure.estimated;
+    const Range range = estimate_of(trial).*measure.estimated;
     errors.push_back(std::abs((range.value / measured) - 1));
     widths.push_back(range.high / range.low);
     held += range.low <= measured && measured <= range.high ? 1 : 0;
@@ -64,11 +74,33 @@ std::string cells_of(const Trials& trials, const Measure& measure) {
 }  // namespace
 
 Trials with_spreads(Trials trials, const TermTable& table) {
-  for (auto& [run, terms] : trials) {
+  for (auto& [run, terms, correction] : trials) {
     const Terms fitted = table.product(run->work.term_sets);
     for (const Measure& measure : kMeasures) terms[measure.spread] = fitted[measure.spread];
   }
   return trials;
+}
+
+Trials calibrated(const Trials& trials) {
+  std::map<std::string, Trials> set_ups;
+  for (const Trial& trial : trials)
+    set_ups[trial.run->source + trial.run->model + trial.run->settings].push_back(trial);
+  Trials others;
+  for (const auto& [name, same] : set_ups) {
+    const Trial& pasted = same[same.size() / 2];
+    const Run& run = *pasted.run;
+    const MeasuredRun measured{.users = run.users,
+                               .prompt = run.lengths.prompt,
+                               .output = run.lengths.output,
+                               .cached = run.lengths.prompt * run.lengths.cached_share,
+                               .first_token = run.first_token,
+                               .next_token = run.next_token};
+    const std::optional<Correction> correction = calibrate(Pace(run.work, pasted.terms), measured);
+    for (const Trial& trial : same) {
+      if (&trial != &pasted) others.push_back({trial.run, trial.terms, correction});
+    }
+  }
+  return others;
 }
 
 void fit_spreads(const Trials& unseen, std::string_view kind, TermTable& table) {

@@ -37,13 +37,16 @@ struct Table {
   std::vector<const Split*> splits;  // the first sets the ranges; a table with none is never fitted
 };
 
-const std::array<Table, 5> kTables = {{
+const std::array<Table, 6> kTables = {{
     {"datacenter", "server", {&kByModel, &kByDevice}},
     {"servers", "server", {&kBySource, &kByModel, &kByDevice}},
     {"speculative", "server", {}},
     {"home", "local", {&kBySource, &kByModel, &kByDevice}},
+    {"batched", "local", {&kByModel}},
     {"offload", "local", {&kBySource}},
 }};
+
+constexpr std::string_view kCalibratedTable = "datacenter";  // the one with many runs of each set-up
 
 struct Row {
   std::string_view table;
@@ -145,6 +148,10 @@ void run(std::string_view option) {
       if (row.table != table.name) continue;
       row.trials = with_spreads(std::move(row.trials), shipped);
       errors += cat(table.name, "\teach ", row.split->name, "\t", error_cells(row.trials), "\n");
+      if (table.name == kCalibratedTable && row.split == table.splits.front()) {
+        errors += cat(table.name, "\teach ", row.split->name, ", one run pasted\t", error_cells(calibrated(row.trials)),
+                      "\n");
+      }
       if (option == "--each") each += cat("\n", each_left_out(row));
     }
   }
