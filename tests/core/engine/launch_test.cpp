@@ -62,8 +62,8 @@ TEST_CASE("flags mean what their engine means by them") {
   CHECK(settings_for("vllm serve --kv-cache-memory=2G")["kv-pool"] == "2147483648");
   CHECK(settings_for("vllm serve --no-enable-prefix-caching")["prefix-caching"] == "off");
   CHECK(settings_for("vllm serve --no-disable-hybrid-kv-cache-manager")["window-pool"] == "on");
-  CHECK(settings_for(R"(vllm serve --limit-mm-per-prompt '{"image": 0, "video": 0}')")["text-only"] == "on");
-  CHECK(settings_for(R"(vllm serve --limit-mm-per-prompt '{"image": 2, "audio": 0}')")["text-only"].empty());
+  CHECK(settings_for(R"(vllm serve --limit-mm-per-prompt '{"image": 0, "video": 0}')")["no-media"] == "image,video");
+  CHECK(settings_for(R"(vllm serve --limit-mm-per-prompt '{"image": 2, "audio": 0}')")["no-media"] == "audio");
   CHECK(settings_for("docker run -e VLLM_PP_LAYER_PARTITION=30,2 vllm/vllm-openai m -pp 2")["pp-layers"] == "30,2");
   CHECK(settings_for("docker run vllm/vllm-openai:v0.19.0-cu130 m")["engine-version"] == "0.19.0");
   CHECK(settings_for("python -m sglang.launch_server --tp 2 --dp 4")["replicas"] == "4");
@@ -74,12 +74,10 @@ TEST_CASE("flags mean what their engine means by them") {
 
 TEST_CASE("a flag that is not modelled, or not known, is named") {
   const auto named = [](const char* command) { return read_launch(command).value().unmodelled; };
-  CHECK(named("vllm serve m --cpu-offload-gb 10 --enable-lora") == Words{"--cpu-offload-gb", "--enable-lora"});
+  CHECK(named("vllm serve m --enable-eplb --enable-dbo") == Words{"--enable-eplb", "--enable-dbo"});
   CHECK(named("vllm serve m --cpu-offload-gb 0").empty());
   CHECK(named("trtllm-serve m --extra_llm_api_options a.yaml") == Words{"--extra_llm_api_options"});
   CHECK_THAT(named("vllm serve m --tensor-paralel-size 2").at(0), ContainsSubstring("--tensor-parallel-size"));
-  CHECK_THAT(named(R"(vllm serve m -sc '{"model": "d", "num_speculative_tokens": 5}')").at(0),
-             ContainsSubstring("draft"));
 }
 
 TEST_CASE("a command that cannot be read says why") {
@@ -90,7 +88,7 @@ TEST_CASE("a command that cannot be read says why") {
   CHECK_THAT(problem_in("vllm serve m --gpu-memory-utilization 90"), ContainsSubstring("In the launch command"));
   CHECK_THAT(problem_in("vllm serve a &\nvllm serve b"), ContainsSubstring("more than one"));
   CHECK_THAT(problem_in("sglang serve --tp 8 --dp 3 --enable-dp-attention"), ContainsSubstring("multiple"));
-  CHECK_THAT(problem_in(std::string(70'000, 'a')), ContainsSubstring("64 KiB"));
+  CHECK_THAT(problem_in(std::string(300'000, 'a')), ContainsSubstring("256 KiB"));
   std::string doubling = "A=aaaaaaaa";
   for (int step = 0; step < 60; ++step) doubling += " A=$A$A";
   CHECK_THAT(problem_in(doubling), ContainsSubstring("too long"));
