@@ -58,9 +58,9 @@ test("a file's servers are on offer, and a model that is not clear is asked for"
   await page.getByLabel("Its variables").fill("TP=4");
   await shows(page, 'Which model is "/m/ours"?');
   await pickModel(page, "Qwen3-14B");
-  await shows(page, /Qwen3-14B.*TP 4/);
+  await shows(page.locator(".headline"), /Qwen3-14B.*TP 4/);
   await drop(page, ".env", "# ours\nTP=2\nPASSWORD=hunter2\n");
-  await shows(page, /Qwen3-14B.*TP 2/);
+  await shows(page.locator(".headline"), /Qwen3-14B.*TP 2/);
   assert.equal(await page.getByLabel("Its variables").inputValue(), "TP=2");
 });
 
