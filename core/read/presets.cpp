@@ -1,5 +1,7 @@
 #include "read/presets.hpp"
 
+#include <algorithm>
+
 namespace kvcalc {
 namespace {
 
@@ -8,18 +10,43 @@ constexpr std::string_view kPresets =
 #include "data/presets.txt.inc"
     ;
 
+struct Line {
+  std::string_view id;
+  std::string_view document;
+};
+
+const std::vector<Line>& lines() {
+  static const std::vector<Line> all = [] {
+    std::vector<Line> listed;
+    for (std::string_view line : split(trim(kPresets), '\n')) listed.push_back({take_until(line, ' '), line});
+    return listed;
+  }();
+  return all;
+}
+
 std::string_view without_owner(std::string_view id) { return id.substr(id.find('/') + 1); }
+
+// The Hub ignores case, and people leave out the owner. Of two with one name, the older keeps it.
+const Line* find_line(std::string_view id) {
+  const std::string wanted = lowercase(id);
+  const bool has_owner = id.contains('/');
+  const Line* found = nullptr;
+  for (const Line& line : lines()) {
+    const std::string_view name = has_owner ? line.id : without_owner(line.id);
+    if (name.size() == wanted.size() && lowercase(name) == wanted) found = &line;
+  }
+  return found;
+}
 
 }  // namespace
 
 const std::vector<Preset>& presets() {
   static const std::vector<Preset> all = [] {
     std::vector<Preset> listed;
-    for (std::string_view line : split(trim(kPresets), '\n')) {
-      const std::string_view id = take_until(line, ' ');
-      const Json document = Json::parse(line).value_or(Json());
+    for (const Line& line : lines()) {
+      const Json document = Json::parse(line.document).value_or(Json());
       const auto text = [&](std::string_view key) { return std::string(document[key].text()); };
-      listed.push_back({id, text("kvcalc_released"), text("kvcalc_quantised_from"), text("kvcalc_draft_for")});
+      listed.push_back({line.id, text("kvcalc_released"), text("kvcalc_quantised_from"), text("kvcalc_draft_for")});
     }
     return listed;
   }();
@@ -27,32 +54,24 @@ const std::vector<Preset>& presets() {
 }
 
 std::vector<std::string_view> preset_ids() {
-  std::vector<std::string_view> ids = split(trim(kPresets), '\n');
-  for (std::string_view& line : ids) line = line.substr(0, line.find(' '));
+  std::vector<std::string_view> ids;
+  ids.reserve(lines().size());
+  for (const Line& line : lines()) ids.push_back(line.id);
   return ids;
 }
 
 std::string_view full_preset_id(std::string_view id) {
-  // The Hub ignores case, and people leave out the owner. Of two with one name, the older keeps it.
-  const std::string wanted = lowercase(id);
-  std::string_view found = id;
-  for (const std::string_view known : preset_ids()) {
-    const std::string_view name = id.contains('/') ? known : without_owner(known);
-    if (name.size() == wanted.size() && lowercase(name) == wanted) found = known;
-  }
-  return found;
+  const Line* line = find_line(id);
+  return line == nullptr ? id : line->id;
 }
 
 Result<Json> preset_document(std::string_view id) {
-  const std::string_view wanted = full_preset_id(id);
-  for (std::string_view lines = kPresets; !lines.empty();) {
-    std::string_view line = take_until(lines, '\n');
-    if (take_until(line, ' ') == wanted) return Json::parse(line);
-  }
+  if (const Line* line = find_line(id)) return Json::parse(line->document);
   std::vector<std::string_view> names = preset_ids();
   if (!id.contains('/')) {
     for (std::string_view& name : names) name = without_owner(name);
   }
+  std::ranges::stable_sort(names, {}, &std::string_view::size);  // a model before its quantised copies
   Refusal refusal = refuse(in_quotes(id), " is not a preset.", did_you_mean(id, names));
   if (Error& error = refusal.error(); error.code == Error::Code::kRefused) {
     error.code = Error::Code::kUnknownModel;

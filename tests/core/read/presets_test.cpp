@@ -11,6 +11,7 @@
 #include <set>
 
 #include "preset.hpp"
+#include "read/counts.hpp"
 #include "read/document.hpp"
 #include "read/overrides.hpp"
 #include "read/preset_match.hpp"
@@ -29,6 +30,7 @@ TEST_CASE("every preset is read, with weights") {
     const Result<Model> model = read_model(preset_document(id).value(), id);
     REQUIRE(model);
     CHECK_FALSE(model->weights.tensors.empty());
+    CHECK_THAT(testing::guesses(*model), !ContainsSubstring("understood"));
   }
 }
 
@@ -109,7 +111,7 @@ TEST_CASE("a preset has the type and about the size that its name says") {
       CHECK((found[1] == "BF16" ? bits == 16 : bits < 10));
     }
     if (std::regex_search(id, found, billions)) {
-      CHECK(counts.total.real() == Approx(std::stod(found[1]) * 1e9).epsilon(0.35));
+      CHECK(counts.total.real() == Approx(std::stod(found[1]) * 1e9).epsilon(0.4));  // some leave out embeddings
     }
   }
 }

@@ -191,9 +191,9 @@ TEST_CASE("regular expressions match as the standard library's do") {
 TEST_CASE("a list of more modules than a model has is refused") {
   Json list = Json::array();
   for (int index = 0; index < 25'000; ++index) list.push(cat("module_", digits(index)));
-  const Json config =
-      Json::object({{"model_type", "llama"}, {"quantization_config", Json::object({{"ignore", list}})}});
-  CHECK_THAT(document_of(config).error().message, ContainsSubstring("20,000 modules"));
+  Json config =
+      Json::object({{"model_type", "llama"}, {"quantization_config", Json::object({{"ignore", std::move(list)}})}});
+  CHECK_THAT(document_of(std::move(config)).error().message, ContainsSubstring("20,000 modules"));
 }
 
 TEST_CASE("Quark's types and lists are read") {
