@@ -114,7 +114,7 @@ export async function benchPage(peers: string[]): Promise<Table[]> {
     ["Capacity on an H100 under vLLM, with speeds", ours(`${QWEN}&engine=vllm`)],
     ["Model", ours(`${QWEN}&view=model`)],
     ["Plan under vLLM, in the worker", ours(`${QWEN}&view=plan&engine=vllm&users=200`)],
-    ["Traffic, in the worker", ours(`${QWEN}&view=traffic`, "[name=price]")],
+    ["Traffic, in the worker", ours(`${QWEN}&view=traffic&prompt=2000&output=300`, "[name=prompt]")],
     ...theirs.filter(([, { input }]) => input),
   ];
   const edits = await interleaved(
