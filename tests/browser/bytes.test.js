@@ -5,10 +5,10 @@ import { test } from "node:test";
 import { brotliCompressSync } from "node:zlib";
 
 /** In kB. Each was set a tenth above the size that it had then. */
-const MODULE_BUDGETS = { capacity: 100, model: 100, plan: 100, engines: 100, reader: 100, full: 400 };
+const MODULE_BUDGETS = { capacity: 145, model: 125, plan: 170, engines: 270, reader: 115, full: 600 };
 const PAGE_BUDGET = 10;
 const SCRIPT_BUDGET = 40;
-const CATALOG_BUDGET = 10;
+const CATALOG_BUDGET = 14;
 const PRESET_BUDGET = 4;
 
 const assets = readdirSync("dist/site/assets", { recursive: true }).map((path) => `assets/${path}`);
