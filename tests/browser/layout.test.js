@@ -53,14 +53,17 @@ test("a setting far down the list is changed in sight of its answer", async (t) 
 
 test("a preset's page comes alive, and an edit leaves its address", async (t) => {
   const page = await newPage(t);
-  const address = `${site}models/Qwen/Qwen3-32B.html`;
+  // A development build writes pages for the first few alone.
+  const [id] = (await catalog()).presets;
+  const address = `${site}models/${id}.html`;
   await page.goto(address);
   await settled(page);
   assert.equal(page.url(), address);
+  const sentence = await page.locator(".headline").textContent();
   await page.getByRole("button", { name: "Model", exact: true }).click();
-  await shows(page, "262 kB a token");
-  await page.waitForURL(`${site}#v=1&begin&model=Qwen/Qwen3-32B&view=model&end`);
+  await shows(page, "Layers, first to last");
+  await page.waitForURL(`${site}#v=1&begin&model=${id}&view=model&end`);
   await page.goBack();
-  await shows(page, "At most 1 request of 32,768 tokens");
+  await shows(page, sentence);
   assert.equal(await page.getByRole("link", { name: "All models" }).getAttribute("href"), `${site}models/`);
 });
