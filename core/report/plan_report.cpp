@@ -76,6 +76,8 @@ Report start_slow_report(const Planning& planning) {
 Report start_own_report(const Question& question, const Planning& planning) {
   if (planning.fit.verdict == Verdict::kShort) return start_fit_report(question, planning.fit);
   std::string more = describe_service(planning.load, planning.served.service);
+  if (!question.scenario.device_named)
+    append_item(more, "No device is chosen, so this is for a typical one; the set-ups below are on real ones.", " ");
   if (planning.costs) append_item(more, cat("It costs ", describe_costs(*planning.costs), "."), " ");
   return start_fit_report(question, planning.fit, more);
 }

@@ -101,13 +101,14 @@ Count entries_held(const CachePart& part, Count context, const Eviction& evictio
 
 Bytes part_bytes(const Footprint& footprint, const CachePart& part, Count entries, Count tp) {
   const Count heads = heads_on_one_device(part, tp);
-  const auto side = [&](const Fact& width, const CacheFormat& format) {
+  const auto side = [&](const Fact& width, const CacheFormat& format, CacheFormat::Side which) {
     const Count row = heads * width.value;
     if (!part.is_attention()) return bytes_of_bits(row * entries * own_bits(part));
     const Count tail = std::min<Count>(entries, format.unquantised_tail);
-    return format.bytes(row * (entries - tail)) + Bytes(row * tail * 2);
+    return format.bytes(heads * (entries - tail), width.value, which) + Bytes(row * tail * 2);
   };
-  return side(part.key_width, *footprint.key_format) + side(part.value_width, *footprint.value_format);
+  return side(part.key_width, *footprint.key_format, CacheFormat::Side::kKeys) +
+         side(part.value_width, *footprint.value_format, CacheFormat::Side::kValues);
 }
 
 CacheSize cache_on_device(const Footprint& footprint, const Stage& stage, Count context, Working* working) {

@@ -42,6 +42,11 @@ TEST_CASE("tensor parallelism splits heads, copies them past their count, and al
   CHECK(whole(spread["per_device"]["kv_bytes_per_request"]) == 7'027'200);
 }
 
+TEST_CASE("a cache type with a scale for each head counts it for heads of any size") {
+  // Gemma 2 9B: 42 layers × 8 heads × 2 × (256 B + a 4-byte scale).
+  CHECK(request_on_device("google/gemma-2-9b", {{"kv-dtype", "fp8_per_token_head"}}) == 174'720);
+}
+
 TEST_CASE("the fullest pipeline stage decides") {
   CHECK(request_on_device(kQwen32, {{"pp", "2"}, {"pp-layers", "24,40"}}) == 163'840);
   CHECK(why_refused("fit", kQwen32, {{"pp", "2"}, {"pp-layers", "24,24"}}).contains("64 layers"));
