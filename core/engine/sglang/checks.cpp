@@ -10,6 +10,11 @@ namespace {
 
 constexpr Count kHalfBits = 16;
 
+// Besides latent attention. The others' classes split their heads over all devices, whatever the flags say.
+constexpr std::string_view kWithDpAttention =
+    "deepseek_v4* qwen2_moe qwen3* qwen4_exp* glm4_moe* glm5_next* gpt_oss llama4* minimax_m* mimo_v2* step3* step5* "
+    "bailing* nemotron_h* falcon_h1 exaone4 exaone_moe phimoe laguna inkling* lfm3* muse_spark* sarvam_moe";
+
 Result<> check_since(const Serving& serving, bool is_used, Release since, std::string_view setting,
                      std::string_view what) {
   if (!is_used || serving.follows(since)) return {};
@@ -61,7 +66,10 @@ Result<> check_draft(const Serving& serving) {
   return {};
 }
 
-Result<> check_experts(const Serving& serving) {
+Result<> check_layout(const Serving& serving) {
+  if (serving.layout().dp > 1 && !traits_of(serving).is_latent && !is_family(serving, kWithDpAttention)) {
+    return refuse_setting("dp", "SGLang has no DP attention for this model. Use replicas in place of dp.");
+  }
   const Count ranks = serving.layout().tp * serving.layout().dp;
   const Count experts = serving.architecture().experts;
   if (!serving.spreads_whole_experts() || experts % ranks == 0) return {};
@@ -72,7 +80,7 @@ Result<> check_experts(const Serving& serving) {
 }  // namespace
 
 Result<> check_launch(const Serving& serving) {
-  for (const auto check : {check_release, check_cache, check_draft, check_experts}) KVCALC_TRY(check(serving));
+  for (const auto check : {check_release, check_cache, check_draft, check_layout}) KVCALC_TRY(check(serving));
   return {};
 }
 

@@ -19,6 +19,9 @@ constexpr Count kFloatBits = 32;
 constexpr Bytes kFloat{4};
 constexpr Bytes kHalf{2};
 
+// The others' prediction layers take their cache from what the share leaves free.
+constexpr std::string_view kChargedOwnDrafts = "deepseek* kimi_k2 glm4_moe* glm_moe_dsa bailing* hy_v* qwen4_exp*";
+
 Storage storage_of(const Serving& serving) {
   const Count asked = serving.options().state_bits;
   return {.packs_sparse_latent = !is_server_blackwell(serving.device()) && serving.device().vendor != "amd",
@@ -44,6 +47,7 @@ void add_unused_indexers(std::vector<CachedLayers>& layers, Working* working) {
 double draft_token(const Serving& serving, const std::vector<CachedLayers>& layers, Working* working) {
   const bool guesses_blocks = has_word("dflash dspark", serving.draft().method);
   if (!guesses_blocks && !serving.follows(since::kDraftInBudget)) return 0;
+  if (serving.draft().own_layers > 0 && !is_family(serving, kChargedOwnDrafts)) return 0;
   Bytes like;
   for (const CachedLayers& each : layers) {
     if (each.is_full() && !each.is_draft) like = std::max(like, each.bytes);
@@ -57,6 +61,27 @@ double draft_token(const Serving& serving, const std::vector<CachedLayers>& laye
       working->add(cat("SGLang charges each of the draft's layers as one of the model's: ", working->exact(bytes)));
   }
   return charged.real();
+}
+
+// An nvfp4 cache is read through a copy of one layer at 8 bits. Only the large Blackwell cards' kernels do without.
+double unpacked_token(const Serving& serving) {
+  const CachePart* part = serving.find_part(Holds::kKeysAndValues);
+  if (part == nullptr || serving.footprint.key_format->name != "nvfp4") return 0;
+  if (is_server_blackwell(serving.device()) && attention_backend(serving) == "trtllm_mha") return 0;
+  return (heads_on_one_device(*part, serving.layout().tp) * (part->key_width.value + part->value_width.value)).real();
+}
+
+// Without recurrent state, every layer gets room: also one that borrows another's cache, or attends to an image.
+double with_cacheless(const Serving& serving, const Stage& stage, Working* working) {
+  Count cached;
+  for (std::size_t index = 0; index < stage.layers.size(); ++index) {
+    if (!serving.architecture().kinds[index].parts.empty()) cached += stage.layers[index];
+  }
+  if (serving.has_state() || cached == 0 || cached == layer_count(stage)) return 1;
+  if (working != nullptr)
+    working->add(
+        cat("SGLang gives the same room to ", plural(layer_count(stage) - cached, "layer"), " that cache nothing"));
+  return layer_count(stage).real() / cached.real();
 }
 
 // From 1.0, a chain of drafts through Gated DeltaNet keeps each token's update in place of a whole state.
@@ -90,8 +115,9 @@ Costs costs_of(const Serving& serving, const Stage& stage, Working* working) {
   const double draft = draft_token(serving, layers, working);
   std::erase_if(layers, [](const CachedLayers& each) { return each.is_draft; });
   const LayerTotals totals = total_layers(layers);
-  return {.full = totals.full.real() + draft,
-          .window = totals.window.real(),
+  const double all_layers = with_cacheless(serving, stage, working);
+  return {.full = std::round(totals.full.real() * all_layers) + draft + unpacked_token(serving),
+          .window = std::round(totals.window.real() * all_layers),
           .span = totals.span,
           .state = totals.state,
           .verified = verified_states(serving, stage, totals.state)};

@@ -36,9 +36,15 @@ std::string_view amd_backend(const Serving& serving) {
   return !traits_of(serving).is_latent || heads == 16 || heads == 128 ? "aiter" : "triton";
 }
 
+bool drafts_a_tree(const Serving& serving) {
+  return serving.draft().tokens > 0 && own_options(serving).draft_branches > 1;
+}
+
 std::string_view blackwell_backend(const Serving& serving) {
   if (traits_of(serving).is_latent)
     return is_family(serving, "deepseek_v3 kimi_k2* kimi_k3*") ? "trtllm_mla" : "flashinfer";
+  if (serving.draft().tokens > 0 && (!serving.draft().runs_a_model() || drafts_a_tree(serving)))
+    return is_family(serving, kDeltaFamilies) ? "triton" : "flashinfer";
   const CachePart* part = serving.find_part(Holds::kKeysAndValues);
   if (part != nullptr && part->key_width.value != part->value_width.value) return "fa4";
   // Its state cache cannot page without extra buffers, and it asks before it has chosen them.
@@ -88,6 +94,9 @@ Count page_tokens(const Serving& serving) {
     return asked && has_word(sizes, digits(*asked)) ? *asked : kKernelPage;
   };
   if (backend == "dsv4") return kCompressedPage;
+  const bool is_set_for_deltas = is_family(serving, kDeltaFamilies) && is_server_blackwell(serving.device()) &&
+                                 own_options(serving).attention_backend.empty() && !serving.find_part(Holds::kIndexer);
+  if (is_set_for_deltas) return backend == "triton" ? 1 : kKernelPage;
   if (backend == "flashmla" || traits_of(serving).is_sparse_latent) return kKernelPage;
   if (has_word("trtllm_mla cutedsl_mla", backend)) return one_of("32 64");
   if (backend == "trtllm_mha") return one_of("16 32 64 128");

@@ -48,9 +48,20 @@ double vision_factor(const Model& model) {
     width = tensor.rows;
   }
   if (!has_vision) return 1;
-  if (layers <= 1 || is_among(model, kUnreadVisionDepth)) layers = kVitLargeLayers;
+  if (layers <= 1) return kVisionCut * kMostSizeFactor;  // a projection alone
+  if (is_among(model, kUnreadVisionDepth)) layers = kVitLargeLayers;
   const double size = (layers * width * width).real() / (kVitLargeLayers * kVitLargeWidth * kVitLargeWidth).real();
   return kVisionCut * std::clamp(1 - (kCutPerVitLarge * (size - 1)), kLeastSizeFactor, kMostSizeFactor);
+}
+
+double mlp_share(const Model& model) {
+  Bytes mlps;
+  Bytes layers;
+  for (const Tensor& tensor : model.weights.tensors) {
+    if (tensor.layer >= 0) layers += tensor.stored;
+    if (tensor.role == Tensor::Role::kMlp) mlps += tensor.stored;
+  }
+  return layers > Bytes() ? mlps.real() / layers.real() : 0;
 }
 
 Traits read_traits(const Model& model, const Scenario& scenario, int release) {
@@ -59,6 +70,7 @@ Traits read_traits(const Model& model, const Scenario& scenario, int release) {
   Traits traits{.is_compressed = is_among(model, "deepseek_v4*") && has_part(model, Holds::kLatent)};
   traits.is_latent = has_part(model, Holds::kLatent) && !traits.is_compressed;
   traits.is_sparse_latent = traits.is_latent && has_part(model, Holds::kIndexer);
+  traits.mlp_share = mlp_share(model);
   if (std::ranges::count(model.weights.tensors, Tensor::Role::kTower, &Tensor::role) == 0) return traits;
 
   traits.drops_encoders = text_only && release >= since::kLanguageModelOnly.number() &&

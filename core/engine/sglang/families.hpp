@@ -13,6 +13,7 @@ struct Traits {
   bool takes_media = false;
   bool drops_encoders = false;  // text-only is on, and a flag leaves this model's encoders out
   double vision_factor = 1;     // of the default memory share
+  double mlp_share = 0;         // of the layers' bytes, those of dense MLPs and shared experts
 };
 
 inline const Traits& traits_of(const Serving& serving) { return serving.footprint.resolved.derived.get<Traits>(); }

@@ -65,7 +65,8 @@ std::optional<Count> capped_window_tokens(const Serving& serving, const Costs& c
   const Count page = page_tokens(serving);
   const Count step = serving.draft().tokens + 1;
   const Count tails = caches_prefixes(serving) ? kPrefixTails * (costs.span + page) : 0;
-  const Count each = costs.span + kEvictionInterval * step + step + page * 2 - 1 + tails;
+  const Count window = costs.span - (is_compressed ? 0 : 1);  // most models leave out the current token
+  const Count each = window + kEvictionInterval * step + step + page * 2 - 1 + tails;
   return round_up(each * *limit + prefill_chunk(serving) * (overlaps_steps(serving) ? 2 : 1) + page, page);
 }
 

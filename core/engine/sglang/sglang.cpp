@@ -19,6 +19,7 @@ namespace {
 using enum Figure::Unit;
 
 // Read from the source.
+constexpr Bytes kHalf{2};
 constexpr Loading kLoading{.rotary_bytes = 4, .holds_draft_tables = true};
 constexpr Bytes kEmbeddingCache{100LL << 20};  // of images and sound
 constexpr Bytes kMediaTransport = kGiB;        // in its place, for Qwen3-VL on Hopper
@@ -56,10 +57,25 @@ Bytes media_reserve(const Serving& serving) {
   return uses_ipc ? kMediaTransport : kEmbeddingCache;
 }
 
+// DP attention still splits the MLPs and the head over all devices. LFM2's expert models load a tied head twice.
+Estimate held_weights(const Serving& serving, const Stage& stage) {
+  const Layout& layout = serving.layout();
+  const Architecture& shape = serving.architecture();
+  const Bytes head = serving.is_last(stage) ? kHalf * shape.vocabulary * shape.hidden_size / layout.tp : Bytes();
+  const bool is_tied = serving.footprint.model->weights.tied_head;
+  Bytes layers;
+  for (const Spread& layer : serving.footprint.served.layers) layers += layer.total();
+  const Bytes split = scaled(layers / layout.tp, traits_of(serving).mlp_share * serving.share_of_layers(stage)) +
+                      (is_tied ? Bytes() : head);
+  const bool copies_head = is_tied && is_family(serving, "lfm2_moe") && !serving.scenario.weights && layout.pp == 1;
+  const Bytes saved = serving.footprint.weights_known ? split - split / layout.dp : Bytes();
+  return loaded_weights(serving, stage, kLoading) + Estimate::exact((copies_head ? head : Bytes()) - saved);
+}
+
 void size_pool(const Serving& serving, const Stage& stage, Plan& plan, Working* working) {
   const double fraction = static_fraction(serving);
   const Estimate free = free_before_loading(serving);
-  const Estimate weights = loaded_weights(serving, stage, kLoading);
+  const Estimate weights = held_weights(serving, stage);
   const Estimate& charged = weights;
   Estimate waste = Estimate::of(kLoadingWaste);
   if (!serving.scenario.weights) waste.high += scaled(charged.typical, kWasteOfWeights);

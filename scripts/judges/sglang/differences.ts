@@ -61,10 +61,13 @@ async function sizeDifferences(row: ServerRow, version: string): Promise<string[
     ["weights", bare.per_device.weight_bytes, weights, Math.max(weights * WEIGHTS_SHARE, WEIGHTS_BYTES)],
   ];
   return checks
-    .filter(([name]) => name !== "weights" || !row.settings.pp) // the fullest stage need not be the first
+    .filter(([name]) => name !== "weights" || isBuiltAsHeld(row))
     .filter(([, ours, theirs, within]) => !(Math.abs(Number(ours) - Number(theirs)) <= within))
     .map(([name, ours, theirs]) => `${name}: ${ours}, not ${theirs}`);
 }
+
+/** The fullest stage need not be the first, and quantising on load follows the build. */
+const isBuiltAsHeld = ({ settings }: ServerRow): boolean => !settings.pp && !settings["weight-dtype"];
 
 const pools = (row: ServerRow): number => Number(row.settings.dp ?? 1);
 

@@ -12,6 +12,7 @@ os.environ.update(HF_HUB_OFFLINE="1", OMP_NUM_THREADS="1", SGLANG_HOST_IP="127.0
 
 import torch
 from fake_card import Card, describe_card
+from torch.overrides import TorchFunctionMode
 from torch.testing._internal.distributed.fake_pg import FakeStore
 
 MOST_DEVICES = 64
@@ -33,6 +34,15 @@ class StandIns(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         vars(module)["__getattr__"] = attribute
 
 
+class Unpinned(TorchFunctionMode):
+    """Pinning host memory takes a driver."""
+
+    def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if function is torch.Tensor.pin_memory:
+            return args[0]
+        return function(*args, **{name: value for name, value in (kwargs or {}).items() if name != "pin_memory"})
+
+
 def pretend(card: Card) -> None:
     """Call it before anything of SGLang's is imported."""
     from torch._dynamo import trace_rules
@@ -49,9 +59,7 @@ def pretend(card: Card) -> None:
     torch.cuda.is_current_stream_capturing = lambda: False
 
     from sglang.srt.utils import device
-    from triton.runtime import driver
 
-    driver.set_active(MagicMock())
     device.get_nvgpu_memory_capacity = lambda: (card.memory >> 20) + DRIVER_MIB
 
 

@@ -7,9 +7,10 @@ from unittest.mock import MagicMock
 
 import torch
 from fake_card import OnMeta
-from no_gpu import join_groups
+from no_gpu import Unpinned, join_groups
 from sglang.srt import runtime_context as context
 from sglang.srt.distributed import bootstrap
+from sglang.srt.layers import offloader
 from sglang.srt.managers.scheduler import Scheduler
 from sglang.srt.mem_cache import kv_cache_configurator
 from sglang.srt.model_executor.model_runner import ModelRunner
@@ -60,12 +61,15 @@ def load_shapes(self: Any, *, model_config: Any, **_: object) -> Any:
 def build(arguments: Any) -> Any:
     """The steps of Scheduler.__init__ up to the model's loading, on the first rank."""
     loader.DummyModelLoader.load_model = load_shapes
-    ModelRunner.maybe_init_expert_location_metadata = lambda _: None  # it reads values, and sizes nothing
+    # These read values or run kernels, and size nothing.
+    ModelRunner.maybe_init_expert_location_metadata = lambda _: None
+    ModelRunner.maybe_precompile_model_kernels_after_loading = lambda _: None
+    offloader.OffloaderV1.maybe_offload_to_cpu = lambda _, module: module
     join_groups()
     scheduler = Scheduler.__new__(Scheduler)
     scheduler.server_args, scheduler.nccl_port, scheduler._sampling_barrier = arguments, UNUSED_PORT, MagicMock()
     scheduler.spec_algorithm = SpeculativeAlgorithm.from_string(context.get_spec().speculative_algorithm)
-    with OnMeta():
+    with OnMeta(), Unpinned():
         scheduler.init_model_config()
         bootstrap.init_parallel_runtime(server_args=arguments, device="cuda", dist_port=UNUSED_PORT)
         bootstrap.init_layer_runtime(model_config=scheduler.model_config)
@@ -88,8 +92,9 @@ def divide(runner: Any, pool: int) -> Json:
     """With that many bytes left for the cache and the state together."""
     kv_cache_configurator.get_available_gpu_memory = lambda *_, **__: pool / GIB
     kv_cache_configurator.mm_runtime_reservation_gb = lambda **_: 0
-    runner.init_kv_cache_configurator()
-    sizes, _ = runner.kv_cache_configurator._resolve_memory_pool_config(pre_model_load_memory=0)
+    with OnMeta():
+        runner.init_kv_cache_configurator()
+        sizes, _ = runner.kv_cache_configurator._resolve_memory_pool_config(pre_model_load_memory=0)
     found = {
         "cache_type": str(runner.kv_cache_dtype).removeprefix("torch."),
         "tokens": sizes.max_total_num_tokens,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from put_back import put_back
+from put_back import DEEPSEEK_V41, put_back
 
 Json = dict[str, Any]
 
@@ -10,7 +10,7 @@ ROPE: Json = {"rope_parameters": {"rope_type": "default", "rope_theta": 10000, "
 DELTA_NET: Json = {"full_attention_interval": 4, "partial_rotary_factor": 0.25, "norm_topk_prob": True, **ROPE}
 ROUTING: Json = {"topk_method": "noaux_tc", "scoring_func": "sigmoid", "moe_layer_freq": 1}
 
-DEEPSEEK_V4: Json = {**ROUTING, "num_key_value_heads": 1, "scoring_func": "sqrtsoftplus"}
+DEEPSEEK_V4: Json = {**ROUTING, "num_key_value_heads": 1, "scoring_func": "sqrtsoftplus", **DEEPSEEK_V41, "index_topk": 512}
 
 CLASSES = {
     "bailing_hybrid": "BailingMoeV3ForCausalLM",
@@ -21,8 +21,8 @@ CLASSES = {
 BY_TYPE: dict[str, Json] = {
     "deepseek_v2": {**ROUTING, "topk_method": "greedy", "scoring_func": "softmax"},
     "deepseek_v3": ROUTING,
-    "deepseek_v32": ROUTING,
-    "deepseek_v4": DEEPSEEK_V4,
+    "deepseek_v32": {**ROUTING, "index_topk": 2048},
+    "deepseek_v4": {key: value for key, value in DEEPSEEK_V4.items() if not key.startswith(("candidate", "engram"))},
     "deepseek_v41_text": DEEPSEEK_V4,
     "gemma4_unified_audio": {"output_proj_dims": 640},
     "gemma4_unified_vision": {"model_patch_size": 48, "mm_embed_dim": 3840, "mm_posemb_size": 1120, "output_proj_dims": 3840},
