@@ -10,6 +10,11 @@ namespace {
 
 constexpr Count kHalfBits = 16;
 
+constexpr std::string_view kWithUnlikeLayers = "deepseek_v4* gemma4* mimo_v2*";  // which one pool cannot hold
+constexpr std::string_view kWithoutPipeline =
+    "lfm2* gemma gemma2 gemma3* gemma4_unified* cohere cohere2 olmo2 olmoe phi phimoe granite falcon_h1 qwen3_next "
+    "gpt2 gptj starcoder2 mllama* llama4* minicpm hy_v3 qwen2_vl*";
+
 // Besides latent attention. The others' classes split their heads over all devices, whatever the flags say.
 constexpr std::string_view kWithDpAttention =
     "deepseek_v4* qwen2_moe qwen3* qwen4_exp* glm4_moe* glm5_next* gpt_oss llama4* minimax_m* mimo_v2* step3* step5* "
@@ -47,7 +52,9 @@ Result<> check_cache(const Serving& serving) {
   }
   if (serving.options().state_bits > 0 && serving.options().state_bits < kHalfBits)
     return refuse_setting("state-dtype", "SGLang keeps recurrent state as fp32, bf16 or fp16.");
-  if (traits_of(serving).is_compressed && !serving.options().window_pool)
+  if (serving.has_state() && own_options(serving).state_strategy.starts_with("extra") && !has_state_buffers(serving))
+    return refuse_setting("state-strategy", "SGLang has no extra buffers for this model. Leave state-strategy out.");
+  if (!serving.options().window_pool && is_family(serving, kWithUnlikeLayers))
     return refuse_setting("window-pool", "SGLang needs a window pool for this model. Leave window-pool out.");
   return {};
 }
@@ -70,6 +77,10 @@ Result<> check_layout(const Serving& serving) {
   if (serving.layout().dp > 1 && !traits_of(serving).is_latent && !is_family(serving, kWithDpAttention)) {
     return refuse_setting("dp", "SGLang has no DP attention for this model. Use replicas in place of dp.");
   }
+  if (serving.layout().dp > 1 && serving.facts().lora_slots > 0)
+    return refuse_setting("dp", "SGLang's LoRA kernels do not run with DP attention. Use replicas in place of dp.");
+  if (serving.layout().pp > 1 && is_family(serving, kWithoutPipeline))
+    return refuse_setting("pp", "SGLang does not divide this model into stages. Use tp in place of pp.");
   const Count ranks = serving.layout().tp * serving.layout().dp;
   const Count experts = serving.architecture().experts;
   if (!serving.spreads_whole_experts() || experts % ranks == 0) return {};

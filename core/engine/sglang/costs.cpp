@@ -16,6 +16,7 @@ namespace {
 using Holds = CachePart::Holds;
 
 constexpr Count kFloatBits = 32;
+constexpr Count kHalfBits = 16;
 constexpr Bytes kFloat{4};
 constexpr Bytes kHalf{2};
 
@@ -84,13 +85,22 @@ double with_cacheless(const Serving& serving, const Stage& stage, Working* worki
   return layer_count(stage).real() / cached.real();
 }
 
+// Gemma 4's class does not say which layers a stage holds.
+double other_stages(const Serving& serving, const Stage& stage, Working* working) {
+  if (serving.layout().pp == 1 || !is_family(serving, "gemma4*")) return 1;
+  if (working != nullptr) working->add("SGLang charges each stage of this model for the layers of all");
+  return 1 / serving.share_of_layers(stage);
+}
+
 // From 1.0, a chain of drafts through Gated DeltaNet keeps each token's update in place of a whole state.
 Bytes verified_states(const Serving& serving, const Stage& stage, Bytes state) {
   if (serving.draft().tokens == 0) return {};
   const Count tokens = serving.draft().tokens + 1;
   const bool keeps_updates = serving.follows(since::kOne) && own_options(serving).draft_branches == 1 &&
                              is_family(serving, "qwen3_next qwen3_5* qwen4_exp*");
-  if (!keeps_updates) return state * tokens;
+  // FlashInfer's kernel, which keeps whole states, takes over for a 16-bit state on Blackwell.
+  const bool is_flashinfer = is_server_blackwell(serving.device()) && serving.options().state_bits == kHalfBits;
+  if (!keeps_updates || is_flashinfer) return state * tokens;
   Bytes updates;
   for (std::size_t index = 0; index < stage.layers.size(); ++index) {
     for (const CachePart& part : serving.architecture().kinds[index].parts) {
@@ -115,7 +125,7 @@ Costs costs_of(const Serving& serving, const Stage& stage, Working* working) {
   const double draft = draft_token(serving, layers, working);
   std::erase_if(layers, [](const CachedLayers& each) { return each.is_draft; });
   const LayerTotals totals = total_layers(layers);
-  const double all_layers = with_cacheless(serving, stage, working);
+  const double all_layers = with_cacheless(serving, stage, working) * other_stages(serving, stage, working);
   return {.full = std::round(totals.full.real() * all_layers) + draft + unpacked_token(serving),
           .window = std::round(totals.window.real() * all_layers),
           .span = totals.span,

@@ -36,14 +36,15 @@ std::string_view amd_backend(const Serving& serving) {
   return !traits_of(serving).is_latent || heads == 16 || heads == 128 ? "aiter" : "triton";
 }
 
-bool drafts_a_tree(const Serving& serving) {
-  return serving.draft().tokens > 0 && own_options(serving).draft_branches > 1;
+bool drafts_a_plain_chain(const Serving& serving) {
+  return serving.draft().runs_a_model() && own_options(serving).draft_branches == 1 &&
+         serving.options().block_size.value_or(1) == 1;
 }
 
 std::string_view blackwell_backend(const Serving& serving) {
   if (traits_of(serving).is_latent)
     return is_family(serving, "deepseek_v3 kimi_k2* kimi_k3*") ? "trtllm_mla" : "flashinfer";
-  if (serving.draft().tokens > 0 && (!serving.draft().runs_a_model() || drafts_a_tree(serving)))
+  if (serving.draft().tokens > 0 && !drafts_a_plain_chain(serving))
     return is_family(serving, kDeltaFamilies) ? "triton" : "flashinfer";
   const CachePart* part = serving.find_part(Holds::kKeysAndValues);
   if (part != nullptr && part->key_width.value != part->value_width.value) return "fa4";
@@ -113,11 +114,13 @@ bool caches_prefixes(const Serving& serving) { return serving.scenario.prefix_ca
 
 bool overlaps_steps(const Serving& serving) { return serving.options().overlap && serving.layout().pp == 1; }
 
+bool has_state_buffers(const Serving& serving) { return is_family(serving, kBufferedStateFamilies); }
+
 // The radix cache keeps states for prefixes, and extra ones to swap while steps overlap.
 Count state_slots_per_request(const Serving& serving) {
   if (!caches_prefixes(serving)) return 1;
   const std::string_view strategy = own_options(serving).state_strategy;
-  const bool is_usual = serving.follows(since::kStateBuffers) && is_family(serving, kBufferedStateFamilies) &&
+  const bool is_usual = serving.follows(since::kStateBuffers) && has_state_buffers(serving) &&
                         (serving.options().overlap || page_tokens(serving) > 1);
   if (strategy.empty() ? !is_usual : strategy == "no_buffer") return kPrefixSlots;
   return kPrefixSlots + (overlaps_steps(serving) && strategy != "extra_buffer_lazy" ? 2 : 1);

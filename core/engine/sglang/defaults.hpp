@@ -17,6 +17,7 @@ bool frees_windows(const Serving& serving);
 
 bool caches_prefixes(const Serving& serving);
 bool overlaps_steps(const Serving& serving);
+bool has_state_buffers(const Serving& serving);
 Count state_slots_per_request(const Serving& serving);
 
 // For one attention rank: the user's limit, or the one that a draft or the model brings. Unset: by memory.

@@ -51,7 +51,13 @@ void write_model(CommandLine& line, const Serving& serving) {
   if (options.copies_encoders && serving.runs_encoders()) line.flag("--mm-enable-dp-encoder");
   if (serving.facts().offload > Bytes()) line.flag("--cpu-offload-gb", digits(serving.facts().offload / kGiB));
   if (serving.facts().lora_slots == 0) return;
-  line.flag("--enable-lora").flag("--lora-target-modules", "all").flag("--max-lora-rank", digits(lora_rank(serving)));
+  line.flag("--enable-lora").flag("--max-lora-rank", digits(lora_rank(serving)));
+  // Gemma's scaled embedding cannot take an adapter, which "all" would give it.
+  if (is_family(serving, "gemma3* gemma4*")) {
+    line.flag("--lora-target-modules", "qkv_proj").model("o_proj").model("gate_up_proj").model("down_proj");
+  } else {
+    line.flag("--lora-target-modules", "all");
+  }
   line.flag(serving.follows(since::kOne) ? "--max-device-loras" : "--max-loras-per-batch",
             digits(serving.facts().lora_slots));
 }

@@ -52,10 +52,11 @@ async function sizeDifferences(row: ServerRow, version: string): Promise<string[
   const bare = await fit(row.model, { ...read, "cpu-offload": "0", "draft-tokens": 0 });
   const { kv_pool_bytes: pool, memory_bytes: memory } = unasked.per_device;
   const weights = row.weight_bytes ?? 0;
+  const laterStages = row.settings.pp ? (inPool.kv_tokens ?? 0) : Infinity; // only the first is asked
   const checks: [name: string, ours: unknown, theirs: unknown, within: number][] = [
     ["tokens, read back", unasked.kv_tokens, written.kv_tokens, 0],
     ["the pool, by the default share", pool, stated.per_device.kv_pool_bytes, (memory ?? 0) * SHARE_STEP],
-    ["tokens in the pool", inPool.kv_tokens, row.tokens, (row.tokens ?? 0) * TOKENS_SHARE],
+    ["tokens in the pool", inPool.kv_tokens, Math.min(row.tokens ?? 0, laterStages), (row.tokens ?? 0) * TOKENS_SHARE],
     ["tokens past the last page", (inPool.kv_tokens ?? 0) % (row.block_size ?? 1), 0, 0],
     ["requests past its limit", Math.max((inPool.concurrent_requests ?? 0) / pools(row) - (row.running ?? 0), 0), 0, 0],
     ["weights", bare.per_device.weight_bytes, weights, Math.max(weights * WEIGHTS_SHARE, WEIGHTS_BYTES)],

@@ -25,6 +25,7 @@ BY_TYPE: dict[str, Json] = {
     "deepseek_v4": {key: value for key, value in DEEPSEEK_V4.items() if not key.startswith(("candidate", "engram"))},
     "deepseek_v41_text": DEEPSEEK_V4,
     "gemma4_unified_audio": {"output_proj_dims": 640},
+    "gemma4_unified_text": {"hidden_size_per_layer_input": 0},
     "gemma4_unified_vision": {"model_patch_size": 48, "mm_embed_dim": 3840, "mm_posemb_size": 1120, "output_proj_dims": 3840},
     "glm4_moe_lite": ROUTING,
     "glm_moe_dsa": ROUTING,
@@ -48,6 +49,9 @@ def add_missing(config: Json) -> Json:
     whole = BY_TYPE.get(model_type, {}) | config
     if model_type in CLASSES:
         whole["architectures"] = [CLASSES[model_type]]
+    scheme = whole.get("quantization_config", {})
+    if "quant_algo" in scheme and not scheme.get("exclude_modules", scheme.get("ignore")):
+        whole["quantization_config"] = scheme | {"exclude_modules": ["lm_head"]}
     if model_type in VISION:
         whole["vision_config"] = VISION[model_type] | whole.get("vision_config", {})
     return whole | {key: add_missing(whole[key]) for key in ("text_config", "vision_config", "audio_config") if key in whole}
