@@ -72,11 +72,18 @@ Estimate held_weights(const Serving& serving, const Stage& stage) {
   return loaded_weights(serving, stage, kLoading) + Estimate::exact((copies_head ? head : Bytes()) - saved);
 }
 
+Estimate without_draft(const Serving& serving) {
+  Footprint bare = serving.footprint;
+  bare.resolved.derived.get<ServingFacts>().draft = {};
+  return held_weights({bare, serving.scenario, serving.context, serving.stage_index}, bare.stages[serving.stage_index]);
+}
+
 void size_pool(const Serving& serving, const Stage& stage, Plan& plan, Working* working) {
   const double fraction = static_fraction(serving);
   const Estimate free = free_before_loading(serving);
   const Estimate weights = held_weights(serving, stage);
-  const Estimate& charged = weights;
+  const bool loads_draft_later = !serving.follows(since::kDraftInBudget) && serving.draft().runs_a_model();
+  const Estimate charged = loads_draft_later ? without_draft(serving) : weights;
   Estimate waste = Estimate::of(kLoadingWaste);
   if (!serving.scenario.weights) waste.high += scaled(charged.typical, kWasteOfWeights);
   const Estimate pool = free.times(fraction) - charged - waste - Estimate::exact(media_reserve(serving));
