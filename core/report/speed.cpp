@@ -150,7 +150,7 @@ std::string speed_basis(const Pace& pace, const Estimate& estimate) {
   if (pace.rejected_measured_run()) {
     text +=
         " Your measured run is not used: it is faster than this hardware allows, or ten times off the estimate. "
-        "Check that the model, weights, device and layout are the run's.";
+        "Check that the model, weights, device and layout are the run's, and that its prompts were not cached.";
   }
   std::string reasons;
   for (const Doubt doubt : estimate.doubts) append_item(reasons, doubt_text(doubt), "; ");

@@ -14,16 +14,13 @@ constexpr double kMostOff = 10;
 // Under load the first token is mostly waiting, which says little of the prompt's own time.
 constexpr double kLeastPromptRatio = 0.4;
 
-bool beats_the_bound(const Work& work, const MeasuredRun& run, double depth) {
-  const double least = least_token_seconds(work, depth) / (1 + work.drafting.tokens);
-  return run.next_token > 0 && run.next_token < least;
-}
+double depth_of(const MeasuredRun& run) { return run.depth < 0 ? run.prompt : run.depth; }
 
 // Alone, the two times are independent. One that was not measured is left as it was.
-Correction from_one_user(const Pace& pace, const MeasuredRun& run, const Lengths& lengths, double depth) {
+Correction from_one_user(const Pace& pace, const MeasuredRun& run, const Lengths& lengths) {
   Correction correction;
   if (run.next_token > 0) {
-    correction.decode = run.next_token / estimate_users(pace, {depth, run.output}, 1).next_token.value;
+    correction.decode = run.next_token / estimate_users(pace, {depth_of(run), run.output}, 1).next_token.value;
   }
   if (run.first_token > 0) correction.prompt = run.first_token / estimate_users(pace, lengths, 1).first_token.value;
   return correction;
@@ -56,12 +53,17 @@ Correction from_many_users(Pace& pace, const MeasuredRun& run, const Lengths& le
 
 }  // namespace
 
+bool beats_the_bound(const Work& work, const MeasuredRun& run) {
+  const double least_next = least_token_seconds(work, depth_of(run)) / (1 + work.drafting.tokens);
+  return (run.next_token > 0 && run.next_token < least_next) ||
+         (run.first_token > 0 && run.first_token < least_prompt_seconds(work, run.prompt, run.cached));
+}
+
 std::optional<Correction> calibrate(Pace pace, const MeasuredRun& run) {
   const Lengths lengths{run.prompt, run.output, run.cached / run.prompt};
-  const double depth = run.depth < 0 ? run.prompt : run.depth;
-  if (beats_the_bound(pace.work(), run, depth)) return std::nullopt;
+  if (beats_the_bound(pace.work(), run)) return std::nullopt;
   const Correction correction =
-      run.users > pace.work().pools ? from_many_users(pace, run, lengths) : from_one_user(pace, run, lengths, depth);
+      run.users > pace.work().pools ? from_many_users(pace, run, lengths) : from_one_user(pace, run, lengths);
   const auto plausible = [](double factor) { return factor <= kMostOff && factor >= 1 / kMostOff; };
   if (!plausible(correction.decode) || !plausible(correction.prompt)) return std::nullopt;
   return correction;

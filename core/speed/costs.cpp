@@ -19,7 +19,7 @@ constexpr double kStatePasses = 2;          // read, and written back
 constexpr double kNetworkCollectiveSeconds = 25e-6;
 
 // Eight cores at the rate that scripts/speed/cpu.py measured, over dual-channel DDR5. Cores grow with the channels.
-constexpr double kHostFlopsPerByte = 7;
+constexpr double kHostFlopsPerByte = 10;
 
 double gain_of(const Matrices& matrices, const Terms& terms) {
   switch (matrices.type) {

@@ -38,8 +38,9 @@ double most_running(const Work& work, const Lengths& lengths) {
   return std::min(by_memory, room.most_running > 0 ? room.most_running : kMostInFlight);
 }
 
-// Between two of its tokens a request waits for a decode step, and for the prompts that the others send meanwhile.
-// Those that wait for a first token do not decode, so the batch and the times depend on each other.
+// In its life a request waits once for each other request's prompt: for a few before its first token, and for the
+// rest between its tokens. Those that wait for a first token do not decode, so the batch and the times depend on each
+// other.
 Steady steady_state(const Pace& pace, const Lengths& lengths, double running) {
   const Work& work = pace.work();
   const Terms& terms = pace.terms();
@@ -48,6 +49,7 @@ Steady steady_state(const Pace& pace, const Lengths& lengths, double running) {
   const double context = lengths.prompt + (lengths.output / 2);
   const double others = running - 1;
   const double steps = std::ceil(fresh / work.step_tokens);
+  const double gaps = std::max(lengths.output - 1, 1.0);
   const double waited_steps = terms[kFirstSteps] + (work.ranks > 1 ? terms[kRankSteps] : 0);
 
   Steady state;
@@ -58,18 +60,23 @@ Steady steady_state(const Pace& pace, const Lengths& lengths, double running) {
     const double decode = pace.step_seconds(state.batch);
 
     // Prompts that come within one step share it, as far as it has room.
-    const double arrivals = others * decoding_share / lengths.output;
-    const double together = std::clamp(work.step_tokens / fresh, 1.0, 1 + arrivals);
+    const double together = std::clamp(work.step_tokens / fresh, 1.0, 1 + (others / gaps));
     Batch mixed = state.batch;
     mixed.prompt_tokens = together * fresh / steps;
     mixed.prompt_depth = lengths.prompt - (fresh / 2);
-    const double delay = steps * (pace.step_seconds(mixed) - decode) / together;
-    state.next = decode + (arrivals * delay);
+    const double mixed_step = pace.step_seconds(mixed);
+    const double delay = steps * (mixed_step - decode) / together;
+    const double ahead = delay / (delay + (gaps * decode)) / 2;  // when small, that of an M/D/1 queue
+    double queue = ahead * others * delay;
+    state.next = decode + ((1 - ahead) * others * delay / gaps);
+    if (!work.prompts_apart) {  // once every step is full of prompts, the rest of them queue
+      state.next = std::min(state.next, mixed_step);
+      const double spare_steps = (others * steps / together) - (lengths.output - 1);
+      queue = std::max(queue, spare_steps * mixed_step);
+    }
 
     const Batch beside{.decoding = decoding - 1, .context = (decoding - 1) * context};
     const double own = pace.prompt_seconds(lengths.prompt, cached, beside);
-    const double ahead = (arrivals * delay / decode) / 2;  // ρ / 2 (1 − ρ), as in an M/D/1 queue
-    const double queue = others > 0 ? delay * ahead * others / (ahead + others) : 0;
     const double under_way = std::min(others, 1.0) * waited_steps * decode;
     state.first = pace.front_seconds(lengths.prompt) + own + queue + under_way;
     decoding_share = lengths.output * state.next / (state.first + (lengths.output * state.next));

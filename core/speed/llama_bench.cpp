@@ -28,17 +28,29 @@ bool names_test(std::string_view cell) {
   return (cell.starts_with("pp") || cell.starts_with("tg")) && leading_number(cell.substr(2)) > 0;
 }
 
+// A table that was pasted into one line has its header before the first row's cells.
+std::string set_up_in(std::string_view cells) {
+  std::string set_up;
+  while (!cells.empty()) {
+    const std::string_view cell = trim(take_until(cells, '|'));
+    if (cell.starts_with("--")) set_up.clear();  // the rule under the header
+    if (cell.empty() || cell.starts_with("--")) continue;
+    append_item(set_up, cell);
+  }
+  return set_up;
+}
+
 std::vector<Test> table_tests(std::string_view text) {
   std::vector<Test> tests;
   while (!text.empty()) {
-    const std::string_view line = take_until(text, '\n');
+    std::string_view line = take_until(text, '\n');
     for (std::string_view rest = line; !rest.empty();) {
       const std::string_view before = line.substr(0, line.size() - rest.size());
       const std::string_view cell = trim(take_until(rest, '|'));
       if (!names_test(cell)) continue;
       tests.push_back({number_after(cell, "pp"), number_after(cell, "tg"), number_after(cell, "@ d"),
-                       leading_number(rest), std::string(trim(before))});
-      break;
+                       leading_number(take_until(rest, '|')), set_up_in(before)});
+      line = rest;
     }
   }
   return tests;

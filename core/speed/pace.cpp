@@ -128,7 +128,7 @@ double Pace::step_seconds(const Batch& batch) const { return step_parts(batch).t
 double Pace::prompt_seconds(double prompt, double cached, const Batch& beside) const {
   const double fresh = std::max(prompt - cached, 1.0);
   const double steps = std::ceil(fresh / work_.step_tokens);
-  Batch batch = work_.prompts_apart ? Batch() : beside;
+  Batch batch = work_.prompts_apart || work_.stages > 1 ? Batch() : beside;  // a pipeline passes it on its own
   batch.prompt_tokens = fresh / steps;
   batch.prompt_depth = prompt - (fresh / 2);
   return steps * corrected_step(batch, 1).total();

@@ -2,6 +2,8 @@
 
     python scripts/speed/cpu.py PATH/TO/llama-bench
 
+The build must have the CPU's vector kernels, which conda-forge's lacks.
+
 The models are a few layers of published shapes, with arbitrary weights. Times are the process's CPU time, taken as the
 difference of a longer and a shorter run, so that loading and other programs do not count.
 """
@@ -111,8 +113,8 @@ def write_model(path: Path, shape: Shape, tensors: list[Tensor]) -> None:
             file.write((pattern * (size // len(pattern) + 1))[:size])
 
 
-def cpu_seconds(bench: str, model: Path, prompt: int, output: int, repeats: int = 1) -> float:
-    options = f"-t 1 -r {repeats} -p {prompt} -n {output} --no-warmup".split()
+def cpu_seconds(bench: str, model: Path, prompt: int, output: int) -> float:
+    options = f"-t 1 -r 1 -p {prompt} -n {output} --no-warmup".split()
     before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
     subprocess.run([bench, "-m", str(model), *options], check=True, capture_output=True)
     return resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
@@ -141,8 +143,8 @@ def main(bench: str) -> None:
             model = Path(folder) / "model.gguf"
             write_model(model, shape, tensors)
             start = cpu_seconds(bench, model, 0, 1)
-            token = (cpu_seconds(bench, model, 0, 65) - start) / 64
-            prompt = (cpu_seconds(bench, model, 96, 1) - start) / 96
+            token = (cpu_seconds(bench, model, 0, 33) - start) / 32
+            prompt = (cpu_seconds(bench, model, 64, 1) - start) / 64
         figures = f"{read / 1e6:.0f}\t{token * 1e3:.1f}\t{read / token / rate:.0%}\t{flops / prompt / 1e9:.0f}"
         print(f"{shape.name}\t{weights.name}\t{figures}", flush=True)
 

@@ -89,13 +89,7 @@ Trials calibrated(const Trials& trials) {
   for (const auto& [name, same] : set_ups) {
     const Trial& pasted = same[same.size() / 2];
     const Run& run = *pasted.run;
-    const MeasuredRun measured{.users = run.users,
-                               .prompt = run.lengths.prompt,
-                               .output = run.lengths.output,
-                               .cached = run.lengths.prompt * run.lengths.cached_share,
-                               .first_token = run.first_token,
-                               .next_token = run.next_token};
-    const std::optional<Correction> correction = calibrate(Pace(run.work, pasted.terms), measured);
+    const std::optional<Correction> correction = calibrate(Pace(run.work, pasted.terms), as_measured(run));
     for (const Trial& trial : same) {
       if (&trial != &pasted) others.push_back({trial.run, trial.terms, correction});
     }

@@ -9,6 +9,7 @@
 
 #include "base/units.hpp"
 #include "errors.hpp"
+#include "speed/calibration.hpp"
 
 namespace kvcalc::speed {
 namespace {
@@ -19,7 +20,9 @@ constexpr const char* kErrors = "scripts/speed/errors.tsv";
 
 // --check lets a median or a 90th percentile rise by this share, as presets and engines' defaults move them a little.
 constexpr double kSlack = 0.1;
-constexpr std::array<std::size_t, 4> kCheckedColumns = {3, 4, 8, 9};
+constexpr double kPointsOutOfRange = 3;
+constexpr std::array<std::size_t, 4> kErrorCells = {3, 4, 8, 9};
+constexpr std::array<std::size_t, 2> kInRangeCells = {5, 10};
 
 struct Split {
   std::string_view name;
@@ -68,6 +71,11 @@ std::string read_file(const std::string& path) {
 std::vector<Run> read_table(std::string_view name) {
   Result<std::vector<Run>> runs = read_runs(read_file(cat("scripts/speed/runs/", name, ".tsv")));
   if (!runs) fail(runs.error().message);
+  for (const Run& run : *runs) {
+    if (beats_the_bound(run.work, as_measured(run))) {
+      fail(cat(run.source, "'s run of ", run.model, " with ", run.settings, " beats the physical bound."));
+    }
+  }
   return *std::move(runs);
 }
 
@@ -117,10 +125,13 @@ void check(std::string_view recorded, std::string_view found) {
     const std::string_view line = take_until(found, '\n');
     const std::vector<std::string_view> now = split(line, '\t');
     const std::vector<std::string_view> before = split(take_until(recorded, '\n'), '\t');
-    const auto is_worse = [&](std::size_t column) {
-      return parse_number(now[column]).value_or(0) > (1 + kSlack) * parse_number(before[column]).value_or(0);
+    const auto number = [](std::string_view cell) { return parse_number(cell).value_or(0); };
+    const auto has_grown = [&](std::size_t cell) { return number(now[cell]) > (1 + kSlack) * number(before[cell]); };
+    const auto has_fallen = [&](std::size_t cell) {
+      return number(now[cell]) < number(before[cell]) - kPointsOutOfRange;
     };
-    if (now.size() != before.size() || std::ranges::any_of(kCheckedColumns, is_worse)) {
+    if (now.size() != before.size() || std::ranges::any_of(kErrorCells, has_grown) ||
+        std::ranges::any_of(kInRangeCells, has_fallen)) {
       fail(cat("Worse than ", kErrors, " records: ", line));
     }
   }

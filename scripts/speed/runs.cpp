@@ -73,6 +73,15 @@ Result<std::vector<Run>> read_runs(std::string_view text) {
   return runs;
 }
 
+MeasuredRun as_measured(const Run& run) {
+  return {.users = run.users,
+          .prompt = run.lengths.prompt,
+          .output = run.lengths.output,
+          .cached = run.lengths.prompt * run.lengths.cached_share,
+          .first_token = run.first_token,
+          .next_token = run.next_token};
+}
+
 Estimate estimate_run(const Run& run, const Terms& terms) {
   return estimate_users(Pace(run.work, terms), run.lengths, run.users);
 }

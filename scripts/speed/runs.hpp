@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "speed/estimate.hpp"
+#include "speed/measured_run.hpp"
 
 namespace kvcalc::speed {
 
@@ -27,6 +28,8 @@ struct Run {
 using Runs = std::vector<const Run*>;
 
 Result<std::vector<Run>> read_runs(std::string_view text);
+
+MeasuredRun as_measured(const Run& run);
 
 Estimate estimate_run(const Run& run, const Terms& terms);
 
