@@ -90,6 +90,12 @@ test("a publisher's own mix is assumed, and gpt-oss keeps its experts in a file 
   assert.ok(Math.abs((await named("openai/gpt-oss-120b", "gpt-oss-120b-BF16.gguf")).weight_bytes / GiB - 60.87) < 0.2);
 });
 
+test("gpt-oss is sized as the MXFP4 file that is published for llama.cpp", async () => {
+  // llama-bench prints 59.02 GiB for it.
+  const { weight_bytes } = await ask("openai/gpt-oss-120b", { engine: "llama.cpp" });
+  assert.ok(Math.abs(weight_bytes / GiB - 59.02) < 0.05);
+});
+
 test("Ollama's default context follows the devices' memory, and cuts a longer request short", async () => {
   const run = (device, more) => ask(null, { command: "ollama run llama3.1:8b", device, ...more });
   assert.equal((await run("rtx-4080")).context, 4096);

@@ -91,7 +91,7 @@ Result<std::string_view> served_format(const Model& model, std::string_view stat
   std::string_view format = stated;
   if (format.empty() && model.gguf_architecture.empty()) {
     format = format_in_name(file);
-    if (format.empty()) format = format_of_checkpoint(model);
+    if (format.empty()) format = has_mxfp4_experts(model.weights) ? "mxfp4_moe" : format_of_checkpoint(model);
   }
   if (has_word("bf16 fp16", format) && has_mxfp4_experts(model.weights)) return std::string_view();
   if (format == "mxfp4" && model.architecture.experts > 0) return std::string_view("mxfp4_moe");
@@ -117,8 +117,10 @@ std::string file_name(const Model& model, std::string_view format) {
 
 std::string file_of(const Footprint& footprint, const std::string& stated) {
   const std::string_view format = footprint.resolved.weight_format;
-  const bool is_that = format.empty() || format == served_format(*footprint.model, "", stated, "").value_or("");
-  return !stated.empty() && is_that ? stated : file_name(*footprint.model, format);
+  const Model& model = *footprint.model;
+  if (!stated.empty() && format == served_format(model, "", stated, "").value_or("")) return stated;
+  const bool is_unconverted = format.empty() && model.gguf_architecture.empty() && has_mxfp4_experts(model.weights);
+  return file_name(model, is_unconverted ? "bf16" : format);
 }
 
 std::string guess_about_type(const Footprint& footprint, const Scenario& scenario, std::string_view file) {
