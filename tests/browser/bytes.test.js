@@ -7,9 +7,9 @@ import { brotliCompressSync } from "node:zlib";
 /** In kB. Each was set a tenth above the size that it had then. */
 const MODULE_BUDGETS = { capacity: 145, model: 125, plan: 170, engines: 270, reader: 115, full: 600 };
 const PAGE_BUDGET = 10;
-const SCRIPT_BUDGET = 40;
-const CATALOG_BUDGET = 14;
-const PRESET_BUDGET = 4;
+const SCRIPT_BUDGET = 31;
+const CATALOG_BUDGET = 13;
+const PRESET_BUDGET = 2.5;
 
 const assets = readdirSync("dist/site/assets", { recursive: true }).map((path) => `assets/${path}`);
 const kilobytes = (path) => brotliCompressSync(readFileSync(`dist/site/${path}`)).length / 1000;

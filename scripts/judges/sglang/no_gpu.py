@@ -68,7 +68,11 @@ def join_groups() -> None:
     from sglang.srt.distributed import bootstrap
     from sglang.srt.distributed import parallel_state as state
 
-    start, new_group, join = torch.distributed.init_process_group, torch.distributed.new_group, state.GroupCoordinator.__init__
+    start, new_group, join = (
+        torch.distributed.init_process_group,
+        torch.distributed.new_group,
+        state.GroupCoordinator.__init__,
+    )
 
     def join_alone(group: Any, **options: Any) -> None:
         join(group, **{name: value and not name.startswith("use_") and value for name, value in options.items()})

@@ -84,7 +84,9 @@ def held_bytes(runner: Any) -> int:
     tensors = [*runner.model.parameters(), *runner.model.buffers()]
     if runner.lora_manager:
         slots = runner.lora_manager.memory_pool
-        tensors += [tensor for side in (slots.A_buffer, slots.B_buffer) for layers in side.values() for tensor in layers]
+        tensors += [
+            tensor for side in (slots.A_buffer, slots.B_buffer) for layers in side.values() for tensor in layers
+        ]
     return sum({tensor.untyped_storage()._cdata: tensor.untyped_storage().nbytes() for tensor in tensors}.values())
 
 

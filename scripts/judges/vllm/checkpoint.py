@@ -43,15 +43,27 @@ def whole_quantization(kept: Json) -> Json:
         if isinstance(value, list) and all(isinstance(each, str) for each in value):
             whole[key] = [name for pattern in value for name in spelt_out(pattern)]
     if "quantized_layers" in whole:
-        whole["quantized_layers"] = {name: how for key, how in whole["quantized_layers"].items() for name in spelt_out(key)}
+        whole["quantized_layers"] = {
+            name: how for key, how in whole["quantized_layers"].items() for name in spelt_out(key)
+        }
     if "quant_algo" in whole:
         return {"quant_method": "modelopt", "group_size": 16, **whole}
     if "config_groups" in whole:
         for group in whole["config_groups"].values():
             strategy = "group" if "group_size" in group["weights"] else "channel"
-            group["weights"] = {"num_bits": 8, "type": "int", "symmetric": True, "strategy": strategy, **group["weights"]}
+            group["weights"] = {
+                "num_bits": 8,
+                "type": "int",
+                "symmetric": True,
+                "strategy": strategy,
+                **group["weights"],
+            }
         is_float = all(group["weights"]["type"] == "float" for group in whole["config_groups"].values())
-        return {"quant_method": "compressed-tensors", "format": "float-quantized" if is_float else "pack-quantized", **whole}
+        return {
+            "quant_method": "compressed-tensors",
+            "format": "float-quantized" if is_float else "pack-quantized",
+            **whole,
+        }
     usual: dict[str, Json] = {
         "fp8": {"activation_scheme": "dynamic"},
         "awq": {"bits": 4, "group_size": 128, "zero_point": True, "version": "gemm"},

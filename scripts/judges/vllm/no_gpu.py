@@ -97,7 +97,9 @@ def pretend(card: Card) -> None:
             setattr(module, name, lambda *_, answer=answer, **__: answer)
     for module in (torch, torch.cuda):
         for name in ("Stream", "Event"):
-            setattr(module, name, type(name, (MagicMock,), {"__init__": lambda self, *_, **__: MagicMock.__init__(self)}))
+            setattr(
+                module, name, type(name, (MagicMock,), {"__init__": lambda self, *_, **__: MagicMock.__init__(self)})
+            )
 
     import vllm.platforms
 
