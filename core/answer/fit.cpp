@@ -25,7 +25,7 @@ Result<Fit> make_fit(const Question& question) {
   fit.smallest = smallest_setup(fit.deployment, fit.context);
   fit.longest_context = longest_context(fit.deployment);
   if (needs_remedy(fit.verdict)) {
-    fit.remedies = find_remedies(question, {}, fit.deployment, fit.context, fit.smallest);
+    fit.remedies = KVCALC_TRY(find_remedies(question, {}, fit.deployment, fit.context, fit.smallest));
   }
   // A limit that costs nothing to lift is no reason for more devices.
   if (const Settings free = fit.free_changes(); !free.entries().empty()) {

@@ -53,8 +53,8 @@ Result<> explain_chosen_cell(const Question& question, Grid& grid) {
   grid.working.units = question.scenario.view.units;
   grid.plan = KVCALC_TRY(row.deployment.plan(context, &grid.working));
   if (needs_remedy(row.cells[grid.chosen_column].verdict)) {
-    grid.remedies =
-        find_remedies(question, row.variant.changes, row.deployment, context, smallest_setup(row.deployment, context));
+    grid.remedies = KVCALC_TRY(
+        find_remedies(question, row.variant.changes, row.deployment, context, smallest_setup(row.deployment, context)));
   }
   if (row.cells[grid.chosen_column].verdict == Verdict::kShort) return {};
   const traffic::Demand demand = KVCALC_TRY(demand_of(row.deployment.scenario, context));

@@ -1,9 +1,13 @@
 #include "answer/load.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace kvcalc {
 namespace {
+
+// Of full load. Past it, queues grow steeply, and a small error in the estimate would mean not keeping up at all.
+constexpr double kBusiest = 0.8;
 
 // Of the part of the load that `own` replicas of `all` take.
 std::optional<speed::Estimate> estimate_part(const Load& load, const speed::Pace& pace, const speed::Lengths& lengths,
@@ -39,14 +43,17 @@ std::optional<Count> Load::replicas_for_speed(const Deployment& deployment, cons
   if (!pace) return std::nullopt;
   const speed::Lengths lengths = lengths_of(deployment, plan, demand);
   const Count own = deployment.scenario.layout.replicas;
+  const double most_rate = rate > 0 ? speed::most_requests_per_second(*pace, lengths) * kBusiest / own.real() : 0;
   const auto suffice = [&](Count replicas) {
+    if (rate > most_rate * replicas.real()) return false;
     return Served{service_of(targets, estimate_part(*this, *pace, lengths, own, replicas))}.is_enough();
   };
   if (suffice(own)) return own;
   Count enough = rate > 0 ? most : std::min(most, users);
   if (enough <= own || !suffice(enough)) return std::nullopt;
-  for (Count too_few = own; enough - too_few > 1;) {
-    const Count middle = std::min(too_few * 2, (too_few + enough) / 2);
+  const Count overloaded = rate > 0 ? Count(checked::truncate(std::ceil(rate / most_rate))) - 1 : own;
+  for (Count too_few = std::max(own, overloaded); enough - too_few > 1;) {
+    const Count middle = too_few == overloaded ? too_few + 1 : std::min(too_few * 2, (too_few + enough) / 2);
     (suffice(middle) ? enough : too_few) = middle;
   }
   return enough;

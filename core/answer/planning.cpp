@@ -7,7 +7,9 @@ constexpr std::string_view kPlacementSettings = "gpu-layers cpu-moe-layers cpu-f
 
 // What was moved to system memory to suit the user's own device would only slow a larger one down.
 Settings changes_for_every_setup(const Fit& fit) {
-  Settings changes = fit.free_changes();
+  // A free change that only saves memory, such as a lower limit on requests, suits the user's own device alone.
+  const bool is_held_back = lack_of(fit.deployment, fit.plan) == Lack::kEngineLimit;
+  Settings changes = is_held_back ? fit.free_changes() : Settings();
   if (!runs_from_host(fit.plan)) return changes;
   for (const std::string_view name : split(kPlacementSettings, ' ')) changes.set(name, "");
   return changes;

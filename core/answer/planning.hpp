@@ -23,6 +23,11 @@ struct Planning {
   Ranking ranking;
   std::optional<Lead> lead;  // for someone who has chosen no hardware, and so is asking what to get
 
+  // The targets are out of reach, and no device of the user's own is in question.
+  [[nodiscard]] bool is_out_of_reach() const {
+    return ranking.setups.empty() && !ranking.frontier.empty() && !fit.deployment.scenario.device_named;
+  }
+
   // It holds the users, but is not fast enough.
   [[nodiscard]] bool is_too_slow() const {
     return fit.verdict != Verdict::kShort &&

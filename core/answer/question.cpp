@@ -1,4 +1,5 @@
 #include "answer/question.hpp"
+#include "answer/home_machine.hpp"
 #include "speed/settings.hpp"
 
 #include <algorithm>
@@ -54,14 +55,10 @@ Result<> settle_typical_length(Question& question, std::string_view view) {
   return {};
 }
 
-// Someone who states their RAM, mixes cards or owns one without fast links means to run at home.
 Result<> choose_engine_for_machine(Question& question) {
-  const Scenario& scenario = question.scenario;
-  const bool is_server = scenario.device.id.empty() || scenario.device.link > 0 || scenario.layout.tp > 1;
-  const bool is_home = !is_server || scenario.host.memory || !scenario.unlike_devices.empty();
-  const auto found = std::ranges::find_if(question.engines, &Engine::offloads);
-  if (!is_home || !question.settings["engine"].empty() || found == question.engines.end()) return {};
-  question.scenario = KVCALC_TRY(read_scenario(question.settings.set("engine", (*found)->id), question.engines));
+  const Engine* engine = offloading_engine(question.engines);
+  if (engine == nullptr || !is_home_machine(question.scenario) || !question.settings["engine"].empty()) return {};
+  question.scenario = KVCALC_TRY(read_scenario(question.settings.set("engine", engine->id), question.engines));
   return {};
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "answer/home_machine.hpp"
 #include "answer/speed.hpp"
 #include "answer/variants.hpp"
 #include "size/layout.hpp"
@@ -108,6 +109,38 @@ void consider_shorter_requests(RemedyFinder& finder, const Deployment& deploymen
   finder.consider(cat("Limit requests to ", longest, " tokens"), changes.set("context", digits(longest)));
 }
 
+// Plain arithmetic has no system memory, but the owner of one card should hear of it before buying another.
+Result<std::optional<Remedy>> offload_at_home(const Question& question, const Settings& variant,
+                                              const Deployment& deployment, Count context) {
+  const Scenario& scenario = deployment.scenario;
+  const bool is_too_large = deployment.footprint.stages.front().weights > scenario.device.memory;
+  if (scenario.engine != nullptr || scenario.kv_pool || !is_too_large || !is_home_machine(scenario))
+    return std::nullopt;
+  const Engine* engine = offloading_engine(question.engines);
+  if (engine == nullptr) return refuse_setting("engine", "This module has no engines.");
+
+  const Model& model = deployment.model();
+  Settings changes;
+  changes.set("engine", engine->id).set("context", digits(context));
+  if (!scenario.weights && bits_a_weight(model, deployment.weights.total) >= kOffloadBelowBits) {
+    for (const std::string_view format : split(engine->weight_ladder, ' ')) {
+      changes.set("weight-dtype", format);
+      if (bits_a_weight(model, serve_weights(model, format, {}).total) < kOffloadBelowBits) break;
+    }
+  }
+  Settings all = variant;
+  all.merge(changes);
+  const Result<Scenario> changed = question.scenario_for(model, all);
+  const Result<Deployment> moved = changed ? deploy(model, *changed) : Refusal(changed.error());
+  std::optional<Trial> trial = moved ? best_proposal(question, all, *moved, context) : std::nullopt;
+  if (!trial || !runs_from_host(trial->plan)) return std::nullopt;
+  Remedy& remedy = trial->remedy;
+  const std::string_view format = changes["weight-dtype"];
+  remedy.label = cat(remedy.label, ", under ", engine->name, format.empty() ? "" : cat(" with ", format, " weights"));
+  remedy.changes.merge(changes);
+  return std::move(remedy);
+}
+
 }  // namespace
 
 Settings layout_settings(const Layout& layout) {
@@ -148,14 +181,17 @@ std::optional<Trial> best_proposal(const Question& question, const Settings& var
   return fastest;
 }
 
-std::vector<Remedy> find_remedies(const Question& question, const Settings& variant, const Deployment& deployment,
-                                  Count context, const std::optional<Setup>& smallest) {
+Result<std::vector<Remedy>> find_remedies(const Question& question, const Settings& variant,
+                                          const Deployment& deployment, Count context,
+                                          const std::optional<Setup>& smallest) {
   const Scenario& scenario = deployment.scenario;
   RemedyFinder finder(question, variant, deployment.model(), context);
   std::optional<Trial> proposed = best_proposal(question, variant, deployment, context);
-  if (proposed && proposed->remedy.is_free) return {std::move(proposed->remedy)};
+  if (proposed && proposed->remedy.is_free) return std::vector{std::move(proposed->remedy)};
   // System memory is the usual way out in an engine that is built for it, and a last resort in the others.
   if (proposed && scenario.engine->offloads) finder.remedies.push_back(proposed->remedy);
+  if (std::optional<Remedy> at_home = KVCALC_TRY(offload_at_home(question, variant, deployment, context)))
+    finder.remedies.push_back(*std::move(at_home));
   if (scenario.kv_pool) finder.consider("Let the pool take the memory that is left", Settings().set("kv-pool", ""));
   if (smallest) consider_more_devices(finder, *smallest, deployment, context);
   consider_formats(finder, scenario);

@@ -31,8 +31,9 @@ std::optional<Trial> best_proposal(const Question& question, const Settings& var
 
 // `variant` holds the settings by which the deployment differs from the question's own; `smallest` is its
 // smallest_setup().
-std::vector<Remedy> find_remedies(const Question& question, const Settings& variant, const Deployment& deployment,
-                                  Count context, const std::optional<Setup>& smallest);
+Result<std::vector<Remedy>> find_remedies(const Question& question, const Settings& variant,
+                                          const Deployment& deployment, Count context,
+                                          const std::optional<Setup>& smallest);
 
 Settings layout_settings(const Layout& layout);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "answer/home_machine.hpp"
 #include "answer/load.hpp"
 #include "answer/remedies.hpp"
 #include "answer/variants.hpp"
@@ -11,8 +12,7 @@ namespace kvcalc {
 namespace {
 
 constexpr Count kContextStep = 1024;
-constexpr double kWorthQuantising = 0.9;   // of the size as stored
-constexpr double kOffloadBelowBits = 5.2;  // system memory is read so slowly that finer weights are not put there
+constexpr double kWorthQuantising = 0.9;  // of the size as stored
 constexpr double kCoarseBelowBits = 4;
 
 // One precision, to be tried on every model.

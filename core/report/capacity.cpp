@@ -47,7 +47,7 @@ std::string headline_of(const Deployment& deployment, const Plan& plan, Count co
   const std::string length = cat(" of ", describe_length(scenario, context));
   if (!deployment.pool_known())
     return cat("One request", length, " takes ", format_size(plan.request, scenario.view.units));
-  if (plan.requests == 0 && scenario.users == 1) return cat("Not one request", length, " fits");
+  if (plan.requests == 0 && scenario.users == 1) return cat("Not one request of ", plural(context, "token"), " fits");
   if (plan.requests < scenario.users) return cat(scenario.users, " requests", length, " do not fit at once");
   return cat(plan.pool_low ? "About " : "At most ", plural(plan.requests, "request"), length,
              plan.requests == 1 ? " fits" : " fit", " at once");
@@ -94,6 +94,13 @@ Report start_capacity_report(const Deployment& deployment, const Plan& plan, Cou
   const Verdict verdict = verdict_of(deployment, plan);
   const bool runs = speed && verdict != Verdict::kShort;
   std::string caption = caption_of(deployment, plan, verdict, runs);
+  if (verdict != Verdict::kShort && runs_from_host(plan) && !deployment.scenario.host.memory) {
+    const Bytes kept = plan.offloaded.total() * deployment.scenario.layout.replicas;
+    append_item(caption,
+                cat("It also needs ", format_size(kept, deployment.scenario.view.units),
+                    " of system memory: state yours (ram) to have that checked."),
+                " ");
+  }
   if (runs) append_item(caption, speed_sentence(speed->estimate), " ");
   if (!more.empty()) append_item(caption, more, " ");
   Report report(cat(headline_of(deployment, plan, context), ": ", describe_scenario(deployment), "."), caption,

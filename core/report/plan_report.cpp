@@ -73,6 +73,18 @@ Report start_slow_report(const Planning& planning) {
   return report;
 }
 
+Report start_unmet_report(const Planning& planning) {
+  const Deployment& deployment = planning.fit.deployment;
+  const RankedSetup& fastest = *std::ranges::min_element(
+      planning.ranking.frontier, {}, [](const RankedSetup& item) { return item.estimate->next_token.value; });
+  return {cat("No set-up on the devices compared serves ", describe_load(planning), " at ",
+              describe_targets(planning.load.targets), ": ", describe_model(deployment.footprint, deployment.scenario),
+              "."),
+          cat("The fastest below is ", fastest.setup.layout.devices(), " × ", fastest.device.name, ". ",
+              speed_sentence(*fastest.estimate), " Ease a target, shorten the prompts, or compare faster devices."),
+          name_of(Verdict::kShort)};
+}
+
 Report start_own_report(const Question& question, const Planning& planning) {
   if (planning.fit.verdict == Verdict::kShort) return start_fit_report(question, planning.fit);
   std::string more = describe_service(planning.load, planning.served.service);
@@ -83,6 +95,11 @@ Report start_own_report(const Question& question, const Planning& planning) {
 }
 
 Report plan_report(const Question& question, const Planning& planning) {
+  if (planning.is_out_of_reach()) {
+    Report report = start_unmet_report(planning);
+    add_frontier_chart(report, planning);
+    return report;
+  }
   Report report = planning.lead            ? start_lead_report(planning)
                   : planning.is_too_slow() ? start_slow_report(planning)
                                            : start_own_report(question, planning);

@@ -126,6 +126,30 @@ test("an engine's own limit is lifted before any device is added", async () => {
   assert.equal(min_valid_devices, 1);
 });
 
+test("a rate is served with room to spare, and under no limit that was set to save memory", async () => {
+  const settings = { workload: "azure-conversation", engine: "vllm", device: "h100-sxm" };
+  const { setups } = await dataOf(plan, "Qwen/Qwen3-32B", settings);
+  assert.ok(setups[0].devices <= 2);
+  for (const setup of setups) {
+    assert.equal(setup.settings["max-requests"], undefined);
+    assert.ok(setup.first_token_seconds < 10, JSON.stringify(setup));
+  }
+});
+
+test("targets that nothing reaches are the headline", async () => {
+  const { report } = await plan({ models: [LLAMA_70B], settings: { context: "8k", "tokens-per-second": 5000 } });
+  assert.match(report.headline, /^No set-up .* 5,?000 tokens\/s/);
+});
+
+test("the owner of one card is offered system memory before a purchase, even with no engine named", async () => {
+  for (const model of ["openai/gpt-oss-120b", LLAMA_70B]) {
+    const machine = { device: "rtx-4090", context: "32k" };
+    const [first] = (await dataOf(fit, model, machine)).remedies;
+    assert.match(first.label, /system memory.* under llama\.cpp/);
+    assert.equal((await dataOf(fit, model, { ...machine, ...first.settings })).verdict, "fits");
+  }
+});
+
 test("a remedy's settings are the whole change", async () => {
   const settings = { context: "32k", users: 50, device: "h100-sxm", tp: 2 };
   const { remedies } = await dataOf(fit, LLAMA_70B, settings);
