@@ -36,6 +36,13 @@ void read_ngram_tables(JsonView config, SchemeReader& reader) {
   }
 }
 
+// Kimi-K3's list does not name the projections around its experts, yet its start-up logs show them at 16 bits.
+void keep_latent_projections(JsonView config, Scheme& scheme) {
+  if (!outer_or_inner(config, "routed_expert_hidden_size") || !outer_or_inner(config, "linear_attn_config")) return;
+  if (!scheme.name.starts_with("compressed-tensors")) return;
+  for (const char* module : {"routed_expert_down_proj", "routed_expert_up_proj"}) scheme.rules.push_back({module, {}});
+}
+
 JsonView settings_of(JsonView config) {
   // MLX writes "quantization"; so does ModelOpt, in the hf_quant_config.json that lies beside a config.
   JsonView settings = outer_or_inner(config, "quantization_config");
@@ -114,6 +121,7 @@ Result<Scheme> read_scheme(JsonView config) {
     understood = understood && (!value || has_word(kCommonKeys, key));
   }
   if (!understood) KVCALC_TRY(read_scheme_details(reader));
+  keep_latent_projections(config, reader.scheme);
   return std::move(reader.scheme);
 }
 

@@ -16,7 +16,9 @@ export interface Row {
   failure?: string;
 }
 
-export async function read(config: Config): Promise<InspectData> {
+type Reading = Awaited<ReturnType<typeof library.inspect>>["data"];
+
+async function read(config: Config): Promise<Reading> {
   return (await library.inspect({ models: [{ name: "", config }], settings: { context: "1,4096,32768,131072" } })).data;
 }
 

@@ -223,3 +223,12 @@ TEST_CASE("DeepSeek-V4.1 has FP4 experts and FP8 tables of n-grams") {
   // The Hub counts 557.2e9 elements of FP4, 204.0e9 of FP8 and 2.0e9 of BF16, with three prediction layers.
   CHECK(stored(model.weights) == Approx(557.2e9 * 4.25 / 8 + 204.0e9 * 8.25 / 8 + 4.0e9).epsilon(0.02));
 }
+
+TEST_CASE("Kimi-K3 keeps the projections around its experts at 16 bits") {
+  const Model model = model_of("moonshotai/Kimi-K3");
+  Bytes projections;
+  for (const Tensor& tensor : model.weights.tensors) {
+    if (tensor.module.contains("routed_expert_")) projections += tensor.stored;
+  }
+  CHECK(projections.real() == 92.0 * 2 * 3584 * 7168 * 2);
+}
