@@ -68,18 +68,45 @@ std::vector<Test> json_tests(std::string_view text) {
   return tests;
 }
 
-// Names of devices may hold commas, so columns are counted from the end of the line, where the figures are.
+// Names of devices hold commas, inside their quotes.
+std::vector<std::string> cells_of(std::string_view line, char separator) {
+  std::vector<std::string> cells(1);
+  bool quoted = false;
+  for (const char letter : line) {
+    if (letter == '"') {
+      quoted = !quoted;
+    } else if (letter == separator && !quoted) {
+      cells.emplace_back();
+    } else if (letter > ' ' && letter <= '~') {  // spaces of any kind may group digits
+      cells.back() += letter;
+    }
+  }
+  return cells;
+}
+
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  return line;
+}
+
+// A spreadsheet may have saved it with semicolons or tabs.
 std::vector<Test> csv_tests(std::string_view text) {
-  while (!text.empty() && !text.substr(0, text.find('\n')).contains("avg_ts")) take_until(text, '\n');
-  const std::vector<std::string_view> names = split(take_until(text, '\n'), ',');
+  std::string_view header;
+  while (!text.empty() && !header.contains("avg_ts")) header = take_line(text);
+  const std::size_t separator_at = header.find_first_of(",;\t");
+  if (separator_at == std::string_view::npos) return {};
+  const std::vector<std::string> names = cells_of(header, header[separator_at]);
   std::vector<Test> tests;
   while (!text.empty()) {
-    const std::vector<std::string_view> cells = split(take_until(text, '\n'), ',');
+    const std::vector<std::string> cells = cells_of(take_line(text), header[separator_at]);
+    if (cells.size() != names.size() || cells == names || cells == std::vector<std::string>(cells.size())) continue;
     const auto number = [&](std::string_view name) {
-      const auto from_end = names.end() - std::ranges::find(names, name);
-      return from_end == 0 || from_end > std::ssize(cells) ? 0 : leading_number(*(cells.end() - from_end));
+      const auto column = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
+      return column < cells.size() ? leading_number(cells[column]) : 0;
     };
-    tests.push_back({number("n_prompt"), number("n_gen"), number("n_depth"), number("avg_ts")});
+    tests.push_back(
+        {number("n_prompt"), number("n_gen"), number("n_depth"), number("avg_ts"), decimal(number("model_size"), 0)});
   }
   return tests;
 }
@@ -108,12 +135,15 @@ bool is_llama_bench(std::string_view text) {
 }
 
 Result<MeasuredRun> read_llama_bench(std::string_view text) {
-  std::vector<Test> tests = text.contains(kRateKey)   ? json_tests(text)
-                            : text.contains("avg_ts") ? csv_tests(text)
-                                                      : table_tests(text);
+  std::vector<Test> tests = text.contains(kRateKey) && text.contains('{') ? json_tests(text)
+                            : text.contains("avg_ts")                     ? csv_tests(text)
+                                                                          : table_tests(text);
+  if (std::ranges::any_of(
+          tests, [](const Test& test) { return test.tokens_per_second == 0 || test.prompt + test.generated == 0; })) {
+    return refuse("A row of this llama-bench result has no readable t/s or length. Give it as llama-bench printed it.");
+  }
   // A test of both at once gives one rate, which cannot be told apart.
-  std::erase_if(
-      tests, [](const Test& test) { return test.tokens_per_second == 0 || (test.prompt > 0) == (test.generated > 0); });
+  std::erase_if(tests, [](const Test& test) { return test.prompt > 0 && test.generated > 0; });
   if (tests.empty()) return refuse("This llama-bench result has no pp or tg row with its t/s. Give the whole table.");
   const Test* prompt = KVCALC_TRY(choose(tests, &Test::prompt));
   const Test* decode = KVCALC_TRY(choose(tests, &Test::generated));

@@ -62,8 +62,8 @@ bool is_given(const MeasuredRun& run, const Key& key) {
 
 double leading_number(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(" \t\":"), text.size()));
-  text = text.substr(0, text.find_first_not_of("0123456789.,"));
-  if (text.ends_with(',')) text.remove_suffix(1);
+  text = text.substr(0, text.find_first_not_of("0123456789.,eE+-"));
+  text = text.substr(0, text.find_last_of("0123456789") + 1);
   // No tool here groups its digits, so a comma is the locale's decimal mark.
   std::string digits(text);
   std::ranges::replace(digits, ',', '.');

@@ -18,7 +18,7 @@ struct Measure {
 };
 
 constexpr std::array<Measure, 2> kMeasures = {{
-    {&Run::next_token, &Estimate::next_token, Term::kNextSpread, 0.87},
+    {&Run::next_token, &Estimate::next_token, Term::kNextSpread, 0.86},
     {&Run::first_token, &Estimate::first_token, Term::kFirstSpread, 0.82},
 }};
 
