@@ -50,7 +50,8 @@ Result<> check_cache(const Serving& serving, std::string_view engine) {
 
 Result<> check_layers(const Serving& serving, std::string_view engine) {
   if (serving.facts().pages_compressed && !serving.scenario.window) {
-    if (serving.footprint.key_format->name == "fp8") return {};
+    if (has_word(serving.facts().compresses_to_fp4 ? "fp8 nvfp4" : "fp8", serving.footprint.key_format->name))
+      return {};
     return refuse_setting("kv-dtype", "The rule for this model in ", engine,
                           " is for its fp8 cache. Leave kv-dtype out.");
   }
@@ -58,7 +59,8 @@ Result<> check_layers(const Serving& serving, std::string_view engine) {
   for (const LayerKind& kind : serving.architecture().kinds) {
     for (const CachePart& part : kind.parts) {
       caches = true;
-      if (part.stride == 1 && !(part.is_attention() && part.is_state())) continue;
+      if ((part.stride == 1 || part.holds == CachePart::Holds::kIndexer) && !(part.is_attention() && part.is_state()))
+        continue;
       return refuse_setting("engine", "There is no rule yet for how ", engine, " pages this model's ", kind.name,
                             " layers.", kWayOut);
     }

@@ -10,6 +10,9 @@ namespace {
 
 using Role = Tensor::Role;
 
+constexpr Count kMxfp4Block = 32;
+constexpr Count kMxfp4BlockBytes = 17;
+
 Result<int> checked_release(const Engine& engine, std::string_view version, Release oldest) {
   const std::optional<int> release = release_of(version);
   if (!release) {
@@ -54,6 +57,8 @@ void read_tensors(const Model& model, const ServingRules& rules, ServingFacts& f
     if (facts.lora_slots > 0) add_adapter(tensor, shape.hidden_size, facts);
     if (tensor.role == Role::kExpert && tensor.rows == shape.expert_width)
       facts.expert_input = std::min(facts.expert_input, tensor.columns);
+    facts.has_mxfp4_experts |=
+        tensor.role == Role::kExpert && tensor.stored.count() == tensor.parameters() / kMxfp4Block * kMxfp4BlockBytes;
     if (tensor.role != Role::kKeyValue) continue;
     if (tensor.module.ends_with("k_proj")) {
       lone_keys[layer] = tensor.stored;

@@ -19,7 +19,8 @@ struct AdapterWidths {
 struct ServingFacts {
   int release = 0;
   Count expert_input = 0;  // the hidden size, or the narrower latent that some models' experts work in
-  Bytes doubled_keys;      // matrices that serve as both K and V, which engines load twice
+  bool has_mxfp4_experts = false;
+  Bytes doubled_keys;  // matrices that serve as both K and V, which engines load twice
 
   Bytes encoders;         // the vision and audio encoders that are loaded
   Bytes unused_encoders;  // those that are left out
@@ -33,7 +34,8 @@ struct ServingFacts {
   AdapterWidths expert_adapter;
   Bytes offload;
 
-  bool pages_compressed = false;  // set by an engine that has a rule for this model's compressed attention
+  bool compresses_to_fp4 = false;  // as well as to fp8
+  bool pages_compressed = false;   // set by an engine that has a rule for this model's compressed attention
 };
 
 // What differs between engines before anything is sized.

@@ -47,6 +47,11 @@ Bytes token_bytes(const Serving& serving, const CachePart& part, const Storage& 
     if (format.name == "fp8" && storage.packs_sparse_latent)
       return scaled_fp8(width - rotary) + Bytes(rotary * kHalfBytes);
   }
+  if (format.keys.element_bits > 0 && part.holds == Holds::kKeysAndValues) {
+    const Count heads = heads_on_one_device(part, serving.layout().tp);
+    return format.bytes(heads, width, CacheFormat::Side::kKeys) +
+           format.bytes(heads, part.value_width.value, CacheFormat::Side::kValues);
+  }
   return part_bytes(serving.footprint, part, 1, serving.layout().tp);
 }
 
@@ -67,14 +72,14 @@ void add_parts(const Serving& serving, std::span<const CachePart> parts, const S
   Bytes indexer;  // paged with the layer's attention
   for (const CachePart& part : parts) {
     if (part.is_state()) state += state_bytes(part, serving.layout().tp, storage);
-    if (part.holds == Holds::kIndexer) indexer += token_bytes(serving, part, storage);
+    if (part.holds == Holds::kIndexer) indexer += token_bytes(serving, part, storage) / part.stride;
   }
   for (const CachePart& part : parts) {
     if (!part.is_attention()) continue;
     const bool is_full = !storage.frees_windows || part.keeps == Keeps::kEverything;
-    const Bytes bytes = token_bytes(serving, part, storage) + std::exchange(indexer, {});
+    const Bytes bytes = token_bytes(serving, part, storage) + indexer;
     add(all, {is_full ? Keeps::kEverything : part.keeps, is_full ? 0 : part.span.value, bytes, count.here,
-              count.in_model, count.is_draft});
+              count.in_model, count.is_draft, std::exchange(indexer, {})});
   }
   if (state > Bytes()) add(all, {Keeps::kFixed, 0, state, count.here, count.in_model, count.is_draft});
 }

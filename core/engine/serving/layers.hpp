@@ -24,6 +24,7 @@ struct CachedLayers {
   Count here;   // in this stage
   Count in_model;
   bool is_draft = false;
+  Bytes indexer = {};  // part of `bytes`
 
   [[nodiscard]] bool is_state() const { return keeps == CachePart::Keeps::kFixed; }
   [[nodiscard]] bool is_full() const { return keeps == CachePart::Keeps::kEverything; }

@@ -1,6 +1,7 @@
 #include "engine/serving/serving.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "engine/deployment.hpp"
 #include "engine/serving/weights.hpp"
@@ -36,6 +37,12 @@ void propose_offload(const Deployment& deployment, const Plan& plan, std::vector
     proposals.push_back({cat("Keep ", gib, " GiB of each device's weights in system memory, which is much slower"),
                          Settings().set("cpu-offload", cat(digits(gib), "GiB")), Proposal::Costs::kSpeed});
   }
+}
+
+// In order: the requests, the pool's worth of them, what the pool lacks, and what a stated pool leaves free.
+auto room_in(const Plan& plan) {
+  return std::tuple(plan.requests, plan.max_concurrency, std::min(plan.pool, Bytes()),
+                    plan.memory - plan.weights - plan.runtime - plan.pool);
 }
 
 Plan plan_stage_at(Serving serving, std::size_t index, const StagePlanner& planner, Working* working) {
@@ -119,7 +126,7 @@ Result<Plan> plan_fullest_stage(const Serving& serving, const StagePlanner& plan
   for (std::size_t index = 1; index < stages.size(); ++index) {
     if (serving.scenario.unlike_devices.empty() && repeats_earlier_stage(stages, index)) continue;
     Plan other = plan_stage_at(serving, index, planner, nullptr);
-    if (std::pair(other.max_concurrency, other.pool) >= std::pair(plan.max_concurrency, plan.pool)) continue;
+    if (room_in(other) >= room_in(plan)) continue;
     plan = std::move(other);
     fullest = index;
   }

@@ -42,7 +42,7 @@ Bytes rotary_tables(const Serving& serving, Count element_bytes) {
 // MXFP4 kernels round each expert's matrices up: 2,880 × 2,880 becomes 3,072 × 2,944.
 Bytes expert_padding(const Serving& serving, const Stage& stage) {
   const Architecture& architecture = serving.architecture();
-  if (!serving.weight_format().empty() || !serving.footprint.model->weights.format.starts_with("MXFP4")) return {};
+  if (!serving.weight_format().empty() || !serving.facts().has_mxfp4_experts) return {};
   const Count ranks = serving.layout().tp * serving.layout().dp;
   const bool whole = serving.spreads_whole_experts();
   const Count width = ceil_div(architecture.expert_width, whole ? 1 : ranks);
@@ -105,8 +105,10 @@ Estimate lora_slots(const Serving& serving, const Stage& stage) {
   return Estimate::around(scaled(all, serving.share_of_layers(stage)), kAdapters);
 }
 
+bool counts_weights(const Serving& serving) { return !serving.scenario.weights && serving.footprint.weights_known; }
+
 Estimate model_weights(const Serving& serving, const Stage& stage, const Loading& loading) {
-  if (serving.scenario.weights || !serving.footprint.weights_known) return Estimate::exact(stage.weights);
+  if (!counts_weights(serving)) return Estimate::exact(stage.weights);
   const ServingFacts& facts = serving.facts();
   const Count tp = serving.layout().tp;
   const Bytes held = stage.weights - (serving.is_first(stage) ? facts.host_tables / tp : Bytes());
@@ -116,7 +118,6 @@ Estimate model_weights(const Serving& serving, const Stage& stage, const Loading
       rotary_tables(serving, loading.rotary_bytes) + expert_padding(serving, stage) + spread_scales(serving, stage),
       kTablesAndPadding);
   weights += Estimate::exact(scaled(facts.doubled_keys / tp, serving.share_of_layers(stage)));
-  if (serving.is_last(stage) && serving.draft().own_layers > 0) weights += own_draft_layers(serving);
   if (!serving.is_first(stage)) return weights;
   if (serving.options().copies_encoders) weights += Estimate::exact(facts.encoders - facts.encoders / tp);
   return weights - Estimate::exact(facts.unused_encoders / tp);
@@ -135,13 +136,17 @@ Bytes offloaded_from(const Serving& serving, const Stage& stage) {
 
 Count lora_rank(const Serving& serving) { return serving.options().lora_rank.value_or(kDefaultLoraRank); }
 
+Estimate draft_weights(const Serving& serving, const Stage& stage, const Loading& loading) {
+  if (!serving.is_last(stage)) return {};
+  Estimate weights = separate_draft(serving);
+  if (serving.draft().own_layers > 0 && counts_weights(serving)) weights += own_draft_layers(serving);
+  if (loading.holds_draft_tables) weights += Estimate::exact(draft_tables(serving));
+  return weights;
+}
+
 Estimate loaded_weights(const Serving& serving, const Stage& stage, const Loading& loading) {
-  Estimate weights = model_weights(serving, stage, loading) + lora_slots(serving, stage);
-  if (serving.is_last(stage)) {
-    weights += separate_draft(serving);
-    if (loading.holds_draft_tables) weights += Estimate::exact(draft_tables(serving));
-  }
-  return weights - Estimate::exact(offloaded_from(serving, stage));
+  return model_weights(serving, stage, loading) + lora_slots(serving, stage) + draft_weights(serving, stage, loading) -
+         Estimate::exact(offloaded_from(serving, stage));
 }
 
 // Whole layers go first to last, so experts and the rest leave in the proportion that layers have them.

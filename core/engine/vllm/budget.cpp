@@ -17,6 +17,7 @@ constexpr Count kSmallestGraphs = 3;  // batches of 1, 2 and 4
 constexpr Count kFineGraphStep = 8;
 constexpr Count kFineGraphsUntil = 256;
 constexpr Count kCoarseGraphStep = 16;
+constexpr Count kPromptGraphs = 54;     // of up to 8,192 tokens
 constexpr Count kExpertChunk = 16'384;  // tokens
 constexpr Bytes kPenaltyCounts{4};      // the second runner keeps one for each sequence and word
 // Sparse attention gathers 40 contexts of indexer keys and 5 of 16-bit latents while it takes in a prompt.
@@ -45,18 +46,25 @@ constexpr Bytes kCudaContext{550'000'000};
 // run.
 constexpr GibRange kWarmUpGrowth{0.8, 0, 2.5};
 
-Estimate graph_memory(const Serving& serving, const Stage& stage, const Flags& flags) {
-  const EngineOptions& options = serving.options();
-  if (!options.graphs) return {};
-  const bool is_larger = serving.footprint.model->family == "gpt_oss" ||
-                         (is_server_blackwell(serving.device()) && serving.follows(since::kLargerBlackwellGraphs));
+Count captured_sizes(const Serving& serving, const Flags& flags) {
+  const std::optional<Count> stated = serving.options().graph_batch;
+  const bool is_blackwell = is_server_blackwell(serving.device());
+  const auto ladder = [&](Count largest) {
+    largest = std::min(largest, flags.batch_tokens);
+    return kSmallestGraphs + std::min(largest, kFineGraphsUntil) / kFineGraphStep +
+           std::max<Count>(largest - kFineGraphsUntil, 0) / kCoarseGraphStep;
+  };
+  if (!stated && is_blackwell && serving.follows(since::kPromptGraphs)) return kPromptGraphs + ladder(flags.sequences);
+  const bool is_larger =
+      serving.footprint.model->family == "gpt_oss" || (is_blackwell && serving.follows(since::kLargerBlackwellGraphs));
   const Count twice_a_step = flags.sequences * (serving.draft().tokens + 1) * 2;
-  const Count unasked = std::min(twice_a_step, is_larger ? kLargerGraph : kLargestGraph);
-  const Count largest = std::min(options.graph_batch.value_or(unasked), flags.batch_tokens);
-  const Count sizes = kSmallestGraphs + std::min(largest, kFineGraphsUntil) / kFineGraphStep +
-                      std::max<Count>(largest - kFineGraphsUntil, 0) / kCoarseGraphStep;
+  return ladder(stated.value_or(std::min(twice_a_step, is_larger ? kLargerGraph : kLargestGraph)));
+}
+
+Estimate graph_memory(const Serving& serving, const Stage& stage, const Flags& flags) {
+  if (!serving.options().graphs) return {};
   const Bytes each = serving.follows(since::kSecondRunner) ? kSecondGraphPerLayer : kGraphPerLayer;
-  return Estimate::around(each * layer_count(stage) * sizes, kGraphs);
+  return Estimate::around(each * layer_count(stage) * captured_sizes(serving, flags), kGraphs);
 }
 
 // On a first start, the compiler times its kernels on a stand-in for the embedding table, inside the profiling run.

@@ -10,6 +10,7 @@ namespace {
 using Holds = CachePart::Holds;
 
 constexpr std::string_view kLoraRanks = "1 8 16 32 64 128 256 320 512";
+constexpr std::string_view kFamiliesWithoutLora = "bloom falcon gemma3n* gpt2 kimi_linear mimo_v2* minimax_m3* step3p5";
 constexpr Count kHalfBits = 16;
 constexpr Count kBlockMultiple = 16;  // of every attention kernel on a GPU
 
@@ -21,6 +22,10 @@ Result<> needs(const Serving& serving, Release first, std::string_view setting, 
 
 Result<> check_cache_type(const Serving& serving) {
   const CacheFormat& format = *serving.footprint.key_format;
+  const Device& device = serving.device();
+  if (format.name == "fp8" && serving.find_part(Holds::kLatent) && device.vendor == "nvidia" && !device.fp8)
+    return refuse_setting("kv-dtype", "vLLM cannot keep a latent at fp8 on the ", device.name,
+                          ". Set kv-dtype to bf16.");
   const bool is_by_head = format.keys.element_bits > 0;
   if (!is_by_head && format.name != "nvfp4") return {};
   const std::string cache = cat("its ", format.name, " cache");
@@ -53,6 +58,14 @@ Result<> check_manager(const Serving& serving) {
                         "vLLM needs its hybrid cache manager for a model with state. Leave window-pool on.");
 }
 
+Result<> check_stages(const Serving& serving) {
+  if (serving.layout().pp > 1 && serving.footprint.model->family.starts_with("gemma3n"))
+    return refuse_setting("pp", "vLLM cannot split this model into stages. Leave pp out.");
+  // Each later stage would keep a copy of the cache that it reads.
+  if (serving.layout().pp == 1 || !shares_cache(*serving.footprint.model)) return {};
+  return refuse_setting("pp", "There is no rule for how vLLM shares this model's cache between stages. Leave pp out.");
+}
+
 Result<> check_batch(const Serving& serving) {
   const EngineOptions& options = serving.options();
   if (options.block_size && *options.block_size % kBlockMultiple != 0 && serving.device().vendor != "amd")
@@ -68,11 +81,22 @@ Result<> check_batch(const Serving& serving) {
 }
 
 Result<> check_additions(const Serving& serving) {
+  if (serving.facts().lora_slots > 0 && is_listed(kFamiliesWithoutLora, serving.footprint.model->family))
+    return refuse_setting("lora-slots", "vLLM takes no LoRA adapters for this model. Leave lora-slots out.");
   if (serving.facts().lora_slots > 0 && !has_word(kLoraRanks, digits(lora_rank(serving))))
     return refuse_setting("lora-rank", "vLLM's lora-rank must be one of ", kLoraRanks, ".");
   const std::string_view method = serving.draft().method;
   if (method == "dflash") return needs(serving, since::kDflash, "draft-method", method);
   return method == "dspark" ? needs(serving, since::kDspark, "draft-method", method) : Result<>();
+}
+
+Result<> check_sparse_kernels(const Serving& serving) {
+  const Device& device = serving.device();
+  const bool is_sparse =
+      serving.find_part(Holds::kIndexer) && (serving.find_part(Holds::kLatent) || serving.facts().pages_compressed);
+  if (!is_sparse || device.vendor != "nvidia" || device.fp8) return {};
+  return refuse_setting("device", "vLLM has no kernel for this model's sparse attention on the ", device.name,
+                        ". Choose a newer device, such as the H200.");
 }
 
 // Gaudi is run by a plug-in with rules of its own.
@@ -90,8 +114,8 @@ bool has_mamba2(const Serving& serving) {
 }
 
 Result<> check(const Serving& serving) {
-  for (const auto each :
-       {check_device, check_cache_type, check_state_type, check_manager, check_batch, check_additions})
+  for (const auto each : {check_device, check_sparse_kernels, check_cache_type, check_state_type, check_manager,
+                          check_stages, check_batch, check_additions})
     KVCALC_TRY(each(serving));
   return {};
 }

@@ -10,7 +10,7 @@ namespace {
 using Holds = CachePart::Holds;
 
 // All read from the source.
-constexpr Count kBlock = 256;
+constexpr Count kUsualBlock = 256;
 constexpr Count kWindowBlock = 64;
 constexpr Count kFineStride = 4;
 constexpr Count kFineStateBlock = 4;
@@ -19,6 +19,7 @@ constexpr Count kPageAlignment = 576;
 constexpr Bytes kLatentEntry{584};   // 448 at fp8, 64 rotary at 16 bits, 8 of scales
 constexpr Bytes kIndexerEntry{132};  // 128 at fp8, and a scale
 constexpr Bytes kStatePage{32'832};  // a compressor's, at float32
+constexpr Bytes kIndexerStatePage{8640};
 
 // Layers that share a block table.
 struct Bucket {
@@ -48,6 +49,7 @@ Count least_padded(const std::vector<Bucket>& buckets, Count packed) {
 }  // namespace
 
 Paging page_compressed_layers(const Serving& serving, const Stage& stage, Count in_flight, Working* working) {
+  const Count block = serving.options().block_size.value_or(kUsualBlock);
   const Bytes widest_page = page_of(kLatentEntry, kWindowBlock);
   const bool is_packed = serving.follows(since::kPackedBlocks);
   std::vector<Bucket> buckets{{serving.is_last(stage) ? serving.draft().own_layers : 0, widest_page, kWindowBlock}};
@@ -65,10 +67,10 @@ Paging page_compressed_layers(const Serving& serving, const Stage& stage, Count 
         continue;
       }
       const bool is_indexer = part.holds == Holds::kIndexer;
-      const Bytes page = page_of(is_indexer ? kIndexerEntry : kLatentEntry, ceil_div(kBlock, part.stride));
+      const Bytes page = page_of(is_indexer ? kIndexerEntry : kLatentEntry, ceil_div(block, part.stride));
       one_of_each += page;
       compressed += page * layers;
-      state += is_indexer ? page : is_packed ? kStatePage : widest_page;
+      state += is_indexer ? kIndexerStatePage : is_packed ? kStatePage : widest_page;
       stride = part.stride;
     }
     if (stride == 0 || layers == 0) continue;
@@ -79,9 +81,9 @@ Paging page_compressed_layers(const Serving& serving, const Stage& stage, Count 
   }
 
   const Count size = least_padded(buckets, commonest);
-  const Count whole = ceil_div(serving.context, kBlock);
+  const Count whole = ceil_div(serving.context, block);
   const Bytes whole_group = is_packed ? std::max(compressed, widest_page) : std::max(one_of_each, widest_page) * size;
-  Paging paging{.block_bytes = whole_group, .block_tokens = kBlock, .groups = 1};
+  Paging paging{.block_bytes = whole_group, .block_tokens = block, .groups = 1};
   paging.admitted = paging.decoding = whole;
   Bytes charged;
   for (const Bucket& bucket : buckets) {
@@ -96,11 +98,11 @@ Paging page_compressed_layers(const Serving& serving, const Stage& stage, Count 
   // At first the printed concurrency counted the small groups by their bytes, not by the whole blocks that they take.
   paging.printed =
       is_packed ? paging.admitted : whole + ceil_div(charged.count(), std::max(compressed, widest_page).count());
-  paging.batching = {.page_tokens = kBlock,
+  paging.batching = {.page_tokens = block,
                      .fixed = paging.block_bytes * (paging.decoding - whole),
-                     .ramps = {{paging.block_bytes.real() / kBlock.real(), 0}}};
+                     .ramps = {{paging.block_bytes.real() / block.real(), 0}}};
   if (working != nullptr) {
-    working->add(cat("A block packs the compressed entries of ", kBlock, " tokens for ", size,
+    working->add(cat("A block packs the compressed entries of ", block, " tokens for ", size,
                      " layers of each kind; windows and compressors' states take ", paging.decoding - whole,
                      " more blocks a request"));
   }

@@ -94,6 +94,10 @@ Flags resolve_flags(const Serving& serving) {
   return flags;
 }
 
+bool prefers_fp8_on_blackwell(const Model& model, const ServingFacts& facts) {
+  return is_listed("glm_moe_dsa glm5_next*", model.family) && facts.release >= since::kGlmFp8Cache.number();
+}
+
 Result<Resolved> resolve(const Model& model, const Scenario& scenario, Resolved stated) {
   const auto& own = scenario.options<OwnOptions>();
   const bool has_no_video = own.without_video || has_word(kImageOnlyTypes, model.model_type);
@@ -106,10 +110,19 @@ Result<Resolved> resolve(const Model& model, const Scenario& scenario, Resolved 
                            .hosts_ngram_tables = own.hosts_tables.value_or(hosts_tables)};
   Resolved resolved = KVCALC_TRY(resolve_serving(model, scenario, std::move(stated), rules));
 
-  // Compressed attention has a rule for one family, whose cache is always fp8.
+  // Compressed attention has rules for two families, whose cache is never at 16 bits.
   auto& facts = resolved.derived.get<ServingFacts>();
-  facts.pages_compressed = model.family == "deepseek_v4" && facts.release >= since::kTokensFromConcurrency.number();
-  if (facts.pages_compressed && !is_type_stated) resolved.key_format = find_cache_format("fp8");
+  facts.pages_compressed =
+      (model.family == "deepseek_v4" || shares_cache(model)) && facts.release >= since::kTokensFromConcurrency.number();
+  facts.compresses_to_fp4 = shares_cache(model) && facts.release >= since::kFp4SharedCache.number();
+  if (!is_type_stated && prefers_fp8_on_blackwell(model, facts)) {
+    if (is_server_blackwell(scenario.device)) resolved.key_format = find_cache_format("fp8");
+    resolved.cache_follows_device = true;
+  }
+  if (!facts.pages_compressed || is_type_stated) return resolved;
+  resolved.key_format =
+      find_cache_format(facts.compresses_to_fp4 && is_server_blackwell(scenario.device) ? "nvfp4" : "fp8");
+  resolved.cache_follows_device = facts.compresses_to_fp4;
   return resolved;
 }
 

@@ -126,11 +126,12 @@ inline constexpr std::string_view kHarmlessFlags =
     "--structured-outputs-config.* --reasoning-config.* --default-chat-template-kwargs.* "
     "--override-generation-config.* --kernel-config.* --profiler-config.* --kv-events-config.* "
     "--model-loader-extra-config.* *.pass-config.* *.inductor-compile-config.* "
-    // Of earlier releases.
+    // Of earlier releases, and of Dynamo's launcher.
     "--task --device --swap-space --rope-scaling --rope-theta --calculate-kv-scales --guided-decoding-backend "
     "--enable-reasoning --disable-cascade-attn --disable-frontend-multiprocessing --disable-mm-preprocessor-cache "
     "--disable-async-output-proc --max-seq-len-to-capture --num-scheduler-steps --max-num-partial-prefills "
-    "--max-long-partial-prefills --log-config-file --use-v2-block-manager --worker-use-ray *.level";
+    "--max-long-partial-prefills --log-config-file --use-v2-block-manager --worker-use-ray --disaggregation-mode "
+    "*.level";
 
 inline constexpr std::string_view kSwitches =
     "--enable-* --disable-* --no-* --headless --grpc --trust-request-chat-template --trust-request-mm-kwargs "

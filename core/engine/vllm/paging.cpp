@@ -18,6 +18,7 @@ enum class StateMode { kNone, kAlign, kAll };
 constexpr Count kFirstBlock = 16;
 constexpr Count kLongerBlock = 64;
 constexpr Count kLatentBlockBesideState = 128;
+constexpr Count kSparseBlock = 128;  // what MiniMax-M3's attention chooses among
 constexpr Count kMambaChunk = 128;
 constexpr Count kPlainEnds = 2;  // of a TurboQuant cache
 constexpr double kPadsToQuarter = 1.25;
@@ -69,6 +70,8 @@ void merge_if_uniform(std::vector<CachedLayers>& all) {
 }
 
 Count usual_block(const Serving& serving) {
+  if (serving.footprint.model->family.starts_with("minimax_m3"))
+    return serving.options().block_size.value_or(kSparseBlock);
   const bool is_longer = serving.follows(since::kLongerBlocks) || serving.device().vendor == "intel" ||
                          serving.find_part(Holds::kIndexer) ||
                          (serving.find_part(Holds::kLatent) && serving.has_state());
@@ -79,18 +82,21 @@ Count usual_block(const Serving& serving) {
 Page page_of(const Serving& serving, const std::vector<CachedLayers>& all) {
   Bytes token;
   Bytes own_token;
+  Bytes indexer;  // has pages of its own
   Bytes state;
   for (const CachedLayers& each : all) {
     Bytes& widest = each.is_state() ? state : token;
     widest = std::max(widest, each.bytes);
     if (!each.is_state() && !each.is_draft) own_token = std::max(own_token, each.bytes);
+    indexer = std::max(indexer, each.indexer);
   }
   if (token == Bytes()) return {std::max(state, Bytes(1)), serving.context};
   Count multiple = usual_block(serving);
   if (serving.find_part(Holds::kLatent) && serving.follows(since::kLongLatentBlocks))
     multiple = std::max(multiple, kLatentBlockBesideState);
   if (state_mode(serving) == StateMode::kAll) multiple = kMambaChunk;
-  const Bytes aligned = serving.follows(since::kDraftWindowsApart) || own_token == Bytes() ? token : own_token;
+  const Bytes aligned =
+      (serving.follows(since::kDraftWindowsApart) || own_token == Bytes() ? token : own_token) - indexer;
   const Count block = std::max(usual_block(serving), round_up(ceil_div(state.count(), aligned.count()), multiple));
   return {token * block, block};
 }
@@ -177,6 +183,12 @@ Paging page_groups(const Serving& serving, const Stage& stage, Count in_flight, 
     paging.decoding += held.decoding * groups;
     add_to_batching(serving, layers, block, paging.block_bytes * groups, held.decoding, paging.batching);
   }
+  // A pooled indexer keeps its unfinished pool in a block of its own.
+  if (const CachePart* indexer = serving.find_part(Holds::kIndexer); indexer != nullptr && indexer->stride > 1) {
+    paging.admitted += 1;
+    paging.decoding += 1;
+    paging.batching.fixed += paging.block_bytes;
+  }
   const bool has_attention = !std::ranges::all_of(all, &CachedLayers::is_state);
   paging.batching.page_tokens = has_attention ? paging.block_tokens * serving.layout().dcp : 1;
   paging.printed = paging.admitted;
@@ -200,8 +212,10 @@ Paging page_layers(const Serving& serving, const Stage& stage, const Flags& flag
   const Count overlapping = serving.layout().pp + (serving.options().overlap ? 1 : 0);
   const Count steps = serving.follows(since::kTwoStepsInFlight) ? overlapping : 1;
   const bool is_compressed = serving.facts().pages_compressed && !serving.scenario.window;
-  Paging paging =
-      (is_compressed ? page_compressed_layers : page_groups)(serving, stage, flags.batch_tokens * steps, working);
+  const auto page = !is_compressed                           ? page_groups
+                    : shares_cache(*serving.footprint.model) ? page_shared_cache
+                                                             : page_compressed_layers;
+  Paging paging = page(serving, stage, flags.batch_tokens * steps, working);
   paging.batching.step_tokens = flags.batch_tokens;
   return paging;
 }

@@ -25,6 +25,8 @@ Held window_blocks(Count window, Count block, Count context, Count in_flight);
 
 Paging page_compressed_layers(const Serving& serving, const Stage& stage, Count in_flight, Working* working);
 
+Paging page_shared_cache(const Serving& serving, const Stage& stage, Count in_flight, Working* working);
+
 Paging page_layers(const Serving& serving, const Stage& stage, const Flags& flags, Working* working);
 
 }  // namespace kvcalc::vllm

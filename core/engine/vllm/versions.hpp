@@ -37,6 +37,7 @@ inline constexpr Release kLargerBlackwellGraphs{0, 28};
 inline constexpr Release kSecondRunner{0, 29};     // Model Runner V2 runs nearly every model
 inline constexpr Release kExtensibleCache{0, 34};  // #56492
 inline constexpr Release kHostsAllTables{0, 36};   // n-gram embeddings; DeepSeek's were there from the start
+inline constexpr Release kPromptGraphs{0, 36};     // on Blackwell, apart from those that decode
 inline constexpr Release kSmallerRocmMargin{0, 36};
 inline constexpr Release kIgnoresCompilePeak{0, 36};
 
@@ -51,6 +52,8 @@ inline constexpr Release kInt4Cache{0, 26};
 inline constexpr Release kDspark{0, 26};
 inline constexpr Release kBitsandbytesPlugin{0, 28};
 inline constexpr Release kFp4Latent{0, 30};
+inline constexpr Release kFp4SharedCache{0, 36};  // DeepSeek-V4.1's default on Blackwell
+inline constexpr Release kGlmFp8Cache{0, 36};     // likewise
 inline constexpr Release kQuantisedState{0, 36};
 
 }  // namespace kvcalc::vllm::since

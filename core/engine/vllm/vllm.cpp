@@ -14,6 +14,7 @@ namespace {
 
 using enum Figure::Unit;
 
+constexpr Count kHalfBits = 16;
 constexpr double kMisleadsBeyond = 0.05;  // between the requests held and those that the printed tokens suggest
 
 // One block is never handed out, and one request at a time holds a step of prompt beside its windows.
@@ -124,6 +125,8 @@ Plan plan_stage(const Serving& serving, const Stage& stage, const Flags& flags, 
   count_requests(serving, requests_in(serving, blocks, paging),
                  requests_in(serving, blocks_in(plan.pool_low.value_or(plan.pool)), paging), flags.sequences, plan,
                  working);
+  if (const Count bits = serving.options().state_bits; bits > 0 && bits < kHalfBits && serving.has_state())
+    plan.guesses.emplace_back("The buffer of recent steps that vLLM keeps beside an 8-bit state is left out.");
   check_headroom(serving, flags, budget, plan, working);
   if (stated_blocks) check_stated_blocks(serving, budget, plan, working);
   check_sequences(serving, flags, blocks, plan, working);

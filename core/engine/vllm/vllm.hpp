@@ -29,6 +29,10 @@ Flags resolve_flags(const Serving& serving);
 // With graphs, every sequence that may be scheduled needs a block for its state.
 bool needs_block_per_sequence(const Serving& serving);
 
+inline bool shares_cache(const Model& model) { return model.family.starts_with("deepseek_v41"); }
+
+bool prefers_fp8_on_blackwell(const Model& model, const ServingFacts& facts);
+
 bool has_mamba2(const Serving& serving);
 
 // Refuses what this release of vLLM would, beyond what every serving engine does.

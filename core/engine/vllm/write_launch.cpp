@@ -40,6 +40,10 @@ void write_cache(CommandLine& line, const Serving& serving) {
                .half_cache = is_float16 ? "float16" : "bfloat16",
                .on_load = types_on_load(serving),
                .fp4_cache = is_sparse ? "nvfp4_ds_mla" : "nvfp4"});
+  const Model& model = *serving.footprint.model;
+  const bool declines_fp8 = serving.footprint.key_format->bits() == kHalfBits.real() && model.cache_scheme.empty();
+  if (declines_fp8 && prefers_fp8_on_blackwell(model, serving.facts()) && is_server_blackwell(serving.device()))
+    line.flag("--kv-cache-dtype", "bfloat16");
   write_count(line, "--block-size", options.block_size);
   if (const std::optional<bool> caches = serving.scenario.prefix_caching)
     line.flag(*caches ? "--enable-prefix-caching" : "--no-enable-prefix-caching");

@@ -9,6 +9,7 @@ from typing import Any
 from transformers.models.auto import modeling_auto
 
 Json = dict[str, Any]
+NVFP4_GROUP = 16
 
 
 def architecture_of(config: Json, known: Collection[str]) -> str:
@@ -49,13 +50,11 @@ def whole_quantization(kept: Json) -> Json:
         return {"quant_method": "modelopt", "group_size": 16, **whole}
     if "config_groups" in whole:
         for group in whole["config_groups"].values():
-            strategy = (
-                "block"
-                if "block_structure" in group["weights"]
-                else "group"
-                if "group_size" in group["weights"]
-                else "channel"
-            )
+            weights = group["weights"]
+            strategy = "block" if "block_structure" in weights else "group" if "group_size" in weights else "channel"
+            if weights.get("type") == "float" and weights.get("group_size") == NVFP4_GROUP:
+                strategy = weights["strategy"] = "tensor_group"
+                group["input_activations"] = {"symmetric": True, "dynamic": "local", **weights}
             group["weights"] = {
                 "num_bits": 8,
                 "type": "int",

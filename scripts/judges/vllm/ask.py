@@ -14,7 +14,11 @@ import typing
 from pathlib import Path
 from typing import Any
 
-import no_gpu
+sys.path.append(str(Path(__file__).parent.parent / "common"))
+
+import no_gpu  # first, since it sets the variables that PyTorch reads
+from fake_card import CARDS, in_child
+from put_back import put_back
 
 Json = dict[str, Any]
 LONGEST_CAUSE = 200
@@ -47,6 +51,7 @@ def answer(question: Json) -> Json:
     """Goes as far as it can, and says at which step it stopped."""
     import server
     from checkpoint import write_checkpoint
+    from vllm.model_executor.models import ModelRegistry
 
     words = shlex.split(question["command"], comments=True)
     start = words.index("serve")
@@ -58,7 +63,7 @@ def answer(question: Json) -> Json:
         server.parse(words)
         step = "checkpoint"
         for name, checkpoint in question["checkpoints"].items():
-            write_checkpoint(Path(name), checkpoint)
+            write_checkpoint(Path(name), put_back(checkpoint, name), ModelRegistry.get_supported_archs())
         step = "configure"
         config = server.configure(words)
         found |= server.defaults(config)
@@ -77,15 +82,17 @@ def answer_alone(question: Json) -> Json:
     from checkpoint import architecture_of
     from vllm.model_executor.models import ModelRegistry
 
-    for checkpoint in question["checkpoints"].values():
+    for name, checkpoint in question["checkpoints"].items():
         with contextlib.suppress(ValueError):  # the child says so
-            ModelRegistry._try_load_model_cls(architecture_of(checkpoint))
+            ModelRegistry._try_load_model_cls(
+                architecture_of(put_back(checkpoint, name), ModelRegistry.get_supported_archs())
+            )
     gc.freeze()
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        found, modules = no_gpu.in_child(lambda: (answer(question), list(sys.modules)))
+        found, modules = in_child(lambda: (answer(question), list(sys.modules)))
     for name in modules:
         if name not in sys.modules:
-            with contextlib.suppress(ImportError):
+            with contextlib.suppress(Exception):  # some only import while a model is built
                 importlib.import_module(name)
     print(question["command"], json.dumps(found), file=sys.stderr, flush=True)
     return found
@@ -93,7 +100,7 @@ def answer_alone(question: Json) -> Json:
 
 def main() -> None:
     asked = json.loads(Path(sys.argv[1]).read_text())
-    no_gpu.pretend(no_gpu.CARDS[asked["card"]])
+    no_gpu.pretend(CARDS[asked["card"]])
     listed = {"flags": flags(), "cache_types": cache_types()}
     Path(sys.argv[2]).write_text(json.dumps({**listed, "servers": [answer_alone(each) for each in asked["servers"]]}))
 

@@ -1,18 +1,18 @@
-"""A preset as a folder that vLLM loads. A preset keeps only what changes a size, so the rest is put back."""
+"""A preset as a folder that an engine loads. A preset keeps only what changes a size, so the rest is put back."""
 
 import json
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 from transformers.models.auto import modeling_auto
-from vllm.model_executor.models import ModelRegistry
 
 Json = dict[str, Any]
+NVFP4_GROUP = 16
 
 
-def architecture_of(config: Json) -> str:
-    known = ModelRegistry.get_supported_archs()
+def architecture_of(config: Json, known: Collection[str]) -> str:
     model_type = config["model_type"]
     tables = [modeling_auto.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES, modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES]
     stem = re.sub("[_-]", "", model_type).lower()
@@ -25,7 +25,7 @@ def architecture_of(config: Json) -> str:
     for name in names:
         if name in known:
             return name
-    raise ValueError(f"No class of vLLM's is named after {model_type}")
+    raise ValueError(f"No class of the engine's is named after {model_type}")
 
 
 def spelt_out(pattern: str) -> list[str]:
@@ -50,7 +50,11 @@ def whole_quantization(kept: Json) -> Json:
         return {"quant_method": "modelopt", "group_size": 16, **whole}
     if "config_groups" in whole:
         for group in whole["config_groups"].values():
-            strategy = "group" if "group_size" in group["weights"] else "channel"
+            weights = group["weights"]
+            strategy = "block" if "block_structure" in weights else "group" if "group_size" in weights else "channel"
+            if weights.get("type") == "float" and weights.get("group_size") == NVFP4_GROUP:
+                strategy = weights["strategy"] = "tensor_group"
+                group["input_activations"] = {"symmetric": True, "dynamic": "local", **weights}
             group["weights"] = {
                 "num_bits": 8,
                 "type": "int",
@@ -72,8 +76,8 @@ def whole_quantization(kept: Json) -> Json:
     return {**usual.get(whole["quant_method"], {}), **whole}
 
 
-def write_checkpoint(folder: Path, config: Json) -> None:
-    whole = {"torch_dtype": "bfloat16", **config, "architectures": [architecture_of(config)]}
+def write_checkpoint(folder: Path, config: Json, known: Collection[str]) -> None:
+    whole = {"torch_dtype": "bfloat16", **config, "architectures": [architecture_of(config, known)]}
     for section in (whole, whole.get("text_config", {})):
         if "quantization_config" in section:
             section["quantization_config"] = whole_quantization(section["quantization_config"])

@@ -13,9 +13,10 @@ export interface Question {
 
 const CONTEXT = 32_768;
 const MOST_DRAWS = 50;
+const SHARE_OF_PRESETS = 0.5;
 const SHARE_OF_SETTINGS = 0.2;
 
-/** no_gpu.py has the same cards. */
+/** common/fake_card.py has the same cards. */
 export const CARDS = ["h200", "b200", "a100-80"];
 
 const SPREAD: Record<string, string[]> = {
@@ -108,10 +109,14 @@ export async function questions(version: string): Promise<Question[]> {
       ({ data }) => data.model_context || CONTEXT,
       () => CONTEXT,
     );
-    const usual = { device: "h200", context: String(Math.min(longest, CONTEXT)) };
+    const usual = {
+      device: chance(model, "card") < 0.5 ? "h200" : "b200",
+      context: String(Math.min(longest, CONTEXT)),
+    };
     const plain = await questionFor(model, usual, version);
     let drawn: Question | undefined;
-    for (let round = 0; plain && !drawn && round < MOST_DRAWS; round++) {
+    const isDrawn = plain && chance(model, "drawn") < SHARE_OF_PRESETS;
+    for (let round = 0; isDrawn && !drawn && round < MOST_DRAWS; round++) {
       drawn = await questionFor(model, { ...usual, ...draw(model, round) }, version);
     }
     all.push(plain, drawn);

@@ -19,7 +19,8 @@ export interface Answers {
   memory_share?: number;
   batch_tokens?: number;
   max_requests?: number;
-  graph_batch?: number;
+  takes_lora?: boolean;
+  takes_stages?: boolean;
   /** On the first rank of each pipeline stage. */
   weight_bytes?: number[];
   block_bytes?: number;

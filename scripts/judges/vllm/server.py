@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from unittest.mock import MagicMock
 
 import torch
-from no_gpu import OnMeta, become_rank, in_child
+from fake_card import OnMeta, in_child
+from no_gpu import become_rank
 from vllm.config import set_current_vllm_config
 from vllm.distributed.parallel_state import get_pp_group
 from vllm.engine.arg_utils import AsyncEngineArgs
@@ -67,7 +68,6 @@ def defaults(config: Any) -> Json:
         "memory_share": config.cache_config.resolved_gpu_memory_utilization,
         "batch_tokens": config.scheduler_config.max_num_batched_tokens,
         "max_requests": config.scheduler_config.max_num_seqs,
-        "graph_batch": config.compilation_config.max_cudagraph_capture_size,
         "takes_lora": config.model_config._model_info.supports_lora,
         "takes_stages": config.model_config._model_info.supports_pp,
     }
