@@ -74,11 +74,12 @@ bool is_benchmark_result(std::string_view text) { return is_serving_result(text)
 
 Result<MeasuredRun> read_measured_run(std::string_view text) {
   if (text.size() > kLongestText) return refuse("A benchmark result may have at most 16 MiB. Give only its summary.");
-  const MeasuredRun run = KVCALC_TRY(is_serving_result(text) ? read_serving_result(text)
-                                     : is_llama_bench(text)  ? read_llama_bench(text)
-                                                             : read_short_form(trim(text)));
+  MeasuredRun run = KVCALC_TRY(is_serving_result(text) ? read_serving_result(text)
+                               : is_llama_bench(text)  ? read_llama_bench(text)
+                                                       : read_short_form(trim(text)));
   if (run.first_token == 0 && run.next_token == 0) return unreadable();
   for (const Key& key : kKeys) {
+    if (key.unit == 1) run.*key.field = std::round(run.*key.field);
     const double value = run.*key.field / key.unit;
     if (is_given(run, key) && !(value >= key.least && value <= kLargest)) {
       return refuse("The measured run's ", key.name, " is missing or out of range.");

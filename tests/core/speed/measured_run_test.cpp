@@ -65,6 +65,7 @@ TEST_CASE("llama-bench's CSV is read as a spreadsheet saves it") {
   const std::string expected = "users=1 prompt=512 output=1 ttft=128.000";
   CHECK(short_form("avg_ts;n_gen;n_prompt\r4000,0;0;512\r;;\r") == expected);
   CHECK(short_form("\"n_prompt\"\t\"n_gen\"\t\"avg_ts\"\n512\t0\t4.00E+03\n") == expected);
+  CHECK(short_form("n_prompt,n_gen,n_depth,avg_ts\n512,0,0.28,4000\n") == expected);
   CHECK_THAT(short_form("n_prompt,n_gen,avg_ts\n512,0,#N/A\n0,128,125\n"), ContainsSubstring("no readable t/s"));
 }
 
