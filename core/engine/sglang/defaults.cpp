@@ -44,6 +44,7 @@ bool drafts_a_plain_chain(const Serving& serving) {
 std::string_view blackwell_backend(const Serving& serving) {
   if (traits_of(serving).is_latent)
     return is_family(serving, "deepseek_v3 kimi_k2* kimi_k3*") ? "trtllm_mla" : "flashinfer";
+  if (serving.footprint.key_format->name == "nvfp4") return "trtllm_mha";
   if (serving.draft().tokens > 0 && !drafts_a_plain_chain(serving))
     return is_family(serving, kDeltaFamilies) ? "triton" : "flashinfer";
   const CachePart* part = serving.find_part(Holds::kKeysAndValues);

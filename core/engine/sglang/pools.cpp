@@ -58,9 +58,9 @@ Bytes divide_state(const Serving& serving, const Costs& costs, Bytes pool, Pools
 std::optional<Count> capped_window_tokens(const Serving& serving, const Costs& costs) {
   const std::optional<Count> limit = request_limit(serving);
   const bool is_compressed = traits_of(serving).is_compressed;
-  const bool is_capped = is_compressed
-                             ? serving.follows(since::kPaddedCompressedPages) && !serving.options().window_ratio
-                             : serving.follows(since::kWindowsByRequest) && !caches_prefixes(serving);
+  const bool is_capped = is_compressed ? serving.follows(since::kPaddedCompressedPages) &&
+                                             !serving.options().window_ratio && is_family(serving, "deepseek_v41*")
+                                       : serving.follows(since::kWindowsByRequest) && !caches_prefixes(serving);
   if (!is_capped || !limit || costs.full == 0 || costs.window == 0) return std::nullopt;
   const Count page = page_tokens(serving);
   const Count step = serving.draft().tokens + 1;

@@ -20,7 +20,7 @@ using enum Figure::Unit;
 
 // Read from the source.
 constexpr Bytes kHalf{2};
-constexpr Loading kLoading{.rotary_bytes = 4, .holds_draft_tables = true};
+constexpr Count kRotaryBytes = 4;
 constexpr Bytes kEmbeddingCache{100LL << 20};  // of images and sound
 constexpr Bytes kMediaTransport = kGiB;        // in its place, for Qwen3-VL on Hopper
 constexpr Bytes kLargeCard{60LL << 30};
@@ -57,7 +57,8 @@ Bytes media_reserve(const Serving& serving) {
   return uses_ipc ? kMediaTransport : kEmbeddingCache;
 }
 
-// DP attention still splits the MLPs and the head over all devices. LFM2's expert models load a tied head twice.
+// DP attention still splits the MLPs and the head over all devices. LFM2's expert models load a tied head twice,
+// and Falcon-H1 keeps its head at float32.
 Estimate held_weights(const Serving& serving, const Stage& stage) {
   const Layout& layout = serving.layout();
   const Architecture& shape = serving.architecture();
@@ -67,9 +68,11 @@ Estimate held_weights(const Serving& serving, const Stage& stage) {
   for (const Spread& layer : serving.footprint.served.layers) layers += layer.total();
   const Bytes split = scaled(layers / layout.tp, traits_of(serving).mlp_share * serving.share_of_layers(stage)) +
                       (is_tied ? Bytes() : head);
-  const bool copies_head = is_tied && is_family(serving, "lfm2_moe") && !serving.scenario.weights && layout.pp == 1;
+  const bool copies_head = is_family(serving, is_tied ? "lfm2_moe" : "falcon_h1") && !serving.scenario.weights;
   const Bytes saved = serving.footprint.weights_known ? split - split / layout.dp : Bytes();
-  return loaded_weights(serving, stage, kLoading) + Estimate::exact((copies_head ? head : Bytes()) - saved);
+  const Loading loading{.rotary_bytes = is_family(serving, "nemotron_h*") ? 0 : kRotaryBytes,
+                        .holds_draft_tables = true};
+  return loaded_weights(serving, stage, loading) + Estimate::exact((copies_head ? head : Bytes()) - saved);
 }
 
 Estimate without_draft(const Serving& serving) {

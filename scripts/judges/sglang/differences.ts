@@ -2,6 +2,7 @@
 import type { Settings } from "../../../wasm/src/index.js";
 import { library } from "../../library.js";
 import type { Recorded } from "../judge.js";
+import { isKnown } from "./known.js";
 import { questionFor } from "./questions.js";
 import { type FlagRow, POOL_BYTES, type Row, type ServerRow } from "./record.js";
 
@@ -90,7 +91,8 @@ export async function differences({ version, rows }: Recorded<Row>): Promise<str
     else if ("cache_types" in row) found.push(...(await Promise.all(row.cache_types.map(cacheTypeDifferences))).flat());
     else {
       if (!isLoaded.has(row.model)) isLoaded.set(row.model, !row.stopped);
-      const own = await serverDifferences(row, version, isLoaded.get(row.model) === true);
+      const all = await serverDifferences(row, version, isLoaded.get(row.model) === true);
+      const own = all.filter((difference) => !isKnown(row, difference));
       if (own.length > 0) found.push(`${row.command} on ${row.settings.device}: ${own.join("; ")}`);
     }
   }

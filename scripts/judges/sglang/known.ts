@@ -1,0 +1,16 @@
+// Differences that are understood, each with its cause.
+import type { ServerRow } from "./record.js";
+
+const KNOWN: [command: RegExp, difference: RegExp][] = [
+  // The judge's own limits.
+  [/--enable-lora/, /Cannot copy out of meta tensor/],
+  [/DFlash2|Kimi-K3-DSpark/, /conv_group_size|markov_head_type/], // keys that these presets leave out
+  // Scales and padding change after the build, and logs show the result.
+  [/DeepSeek-V4/, /^weights/], // and SGLang learns the experts' type from files that a preset lacks
+  [/gpt-oss/, /^weights/],
+  // kvcalc stores the experts' shared projections as the config says, and SGLang at 16 bits.
+  [/Kimi-K3 /, /^weights/],
+];
+
+export const isKnown = (row: ServerRow, difference: string): boolean =>
+  KNOWN.some(([command, pattern]) => command.test(row.command) && pattern.test(difference));
