@@ -11,6 +11,7 @@ namespace {
 constexpr Count kHalfBits = 16;
 
 constexpr std::string_view kWithUnlikeLayers = "deepseek_v4* gemma4* mimo_v2*";  // which one pool cannot hold
+constexpr std::string_view kWithoutLora = "gemma4* llama4*";
 constexpr std::string_view kWithoutPipeline =
     "lfm2* gemma gemma2 gemma3* gemma4_unified* cohere cohere2 olmo2 olmoe phi phimoe granite falcon_h1 qwen3_next "
     "gpt2 gptj starcoder2 mllama* llama4* minicpm hy_v3 qwen2_vl*";
@@ -54,6 +55,11 @@ Result<> check_cache(const Serving& serving) {
     return refuse_setting("state-dtype", "SGLang keeps recurrent state as fp32, bf16 or fp16.");
   if (serving.has_state() && own_options(serving).state_strategy.starts_with("extra") && !has_state_buffers(serving))
     return refuse_setting("state-strategy", "SGLang has no extra buffers for this model. Leave state-strategy out.");
+  const bool is_unbuffered = own_options(serving).state_strategy == "no_buffer" || !has_state_buffers(serving);
+  if (serving.has_state() && caches_prefixes(serving) && is_unbuffered && serving.options().block_size > 1) {
+    return refuse_setting("block-size", "Without extra buffers, SGLang caches recurrent state only in blocks of 1. ",
+                          "Leave block-size out, or turn prefix-caching off.");
+  }
   if (!serving.options().window_pool && is_family(serving, kWithUnlikeLayers))
     return refuse_setting("window-pool", "SGLang needs a window pool for this model. Leave window-pool out.");
   return {};
@@ -73,12 +79,21 @@ Result<> check_draft(const Serving& serving) {
   return {};
 }
 
+Result<> check_lora(const Serving& serving) {
+  if (serving.facts().lora_slots == 0) return {};
+  if (serving.layout().dp > 1)
+    return refuse_setting("dp", "SGLang's LoRA kernels do not run with DP attention. Use replicas in place of dp.");
+  const bool lacks_kernels = serving.architecture().experts > 0 && is_server_blackwell(serving.device());
+  if (!lacks_kernels && !is_family(serving, kWithoutLora)) return {};
+  return refuse_setting("lora-slots", "SGLang's default kernels take no adapters for this model",
+                        lacks_kernels ? " on Blackwell" : "", ". Set lora-slots to 0, or use vLLM.");
+}
+
 Result<> check_layout(const Serving& serving) {
   if (serving.layout().dp > 1 && !traits_of(serving).is_latent && !is_family(serving, kWithDpAttention)) {
     return refuse_setting("dp", "SGLang has no DP attention for this model. Use replicas in place of dp.");
   }
-  if (serving.layout().dp > 1 && serving.facts().lora_slots > 0)
-    return refuse_setting("dp", "SGLang's LoRA kernels do not run with DP attention. Use replicas in place of dp.");
+
   if (serving.layout().pp > 1 && is_family(serving, kWithoutPipeline))
     return refuse_setting("pp", "SGLang does not divide this model into stages. Use tp in place of pp.");
   const Count ranks = serving.layout().tp * serving.layout().dp;
@@ -91,7 +106,8 @@ Result<> check_layout(const Serving& serving) {
 }  // namespace
 
 Result<> check_launch(const Serving& serving) {
-  for (const auto check : {check_release, check_cache, check_draft, check_layout}) KVCALC_TRY(check(serving));
+  for (const auto check : {check_release, check_cache, check_draft, check_lora, check_layout})
+    KVCALC_TRY(check(serving));
   return {};
 }
 

@@ -28,7 +28,7 @@ constexpr Bytes kLargeCard{60LL << 30};
 // Fitted to logs.
 constexpr GibRange kContext{0.55, 0.25, 0.85};
 constexpr double kCollectivesBeforeLoading = 0.8;  // of vLLM's
-constexpr GibRange kAmdCollectives{9.5, 3.5, 12};
+constexpr GibRange kAmdCollectives{9.5, 3.5, 13};
 constexpr GibRange kEarlyAmdCollectives{4, 1, 10};
 constexpr Factors kSystem{0.4, 1.3};
 constexpr GibRange kLoadingWaste{0.05, 0, 0.4};

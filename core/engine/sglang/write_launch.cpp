@@ -33,7 +33,10 @@ void write_model(CommandLine& line, const Serving& serving) {
   const Traits& traits = traits_of(serving);
   const Model& model = *serving.footprint.model;
   line.flag("--model-path").model(model.name).flag("--context-length", digits(serving.context));
-  if (model.context.value > 0 && serving.context > model.context.value)
+  const auto is_outrun = [&](const Model& each) {
+    return each.context.value > 0 && serving.context > each.context.value;
+  };
+  if (is_outrun(model) || (model.draft && is_outrun(*model.draft)))
     line.variable("SGLANG_ALLOW_OVERWRITE_LONGER_CONTEXT_LEN", "1");
   if (!options.overrides.empty()) line.flag("--json-model-override-args", options.overrides);
   write_types(line, serving,
@@ -53,7 +56,7 @@ void write_model(CommandLine& line, const Serving& serving) {
   if (serving.facts().lora_slots == 0) return;
   line.flag("--enable-lora").flag("--max-lora-rank", digits(lora_rank(serving)));
   // Gemma's scaled embedding cannot take an adapter, which "all" would give it.
-  if (is_family(serving, "gemma3* gemma4*")) {
+  if (is_family(serving, "gemma3*")) {
     line.flag("--lora-target-modules", "qkv_proj").model("o_proj").model("gate_up_proj").model("down_proj");
   } else {
     line.flag("--lora-target-modules", "all");

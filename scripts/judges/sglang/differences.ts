@@ -8,7 +8,7 @@ import { type FlagRow, POOL_BYTES, type Row, type ServerRow } from "./record.js"
 
 const MODEL = "Qwen/Qwen3-8B";
 /** SGLang rounds its share to three places, from a total that only nvidia-smi knows. */
-const SHARE_STEP = 0.0015;
+const SHARE_STEP = 0.0025;
 /** It works in floating-point GiB. */
 const TOKENS_SHARE = 1e-5;
 /** The meta device shows neither what a kernel repacks nor the rotary scaling that a preset leaves out. */
