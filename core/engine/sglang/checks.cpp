@@ -11,7 +11,7 @@ namespace {
 constexpr Count kHalfBits = 16;
 
 constexpr std::string_view kWithUnlikeLayers = "deepseek_v4* gemma4* mimo_v2*";  // which one pool cannot hold
-constexpr std::string_view kWithoutLora = "gemma4* llama4*";
+constexpr std::string_view kWithoutLora = "deepseek_v4* gemma4* llama4*";
 constexpr std::string_view kWithoutPipeline =
     "lfm2* gemma gemma2 gemma3* gemma4_unified* cohere cohere2 olmo2 olmoe phi phimoe granite falcon_h1 qwen3_next "
     "gpt2 gptj starcoder2 mllama* llama4* minicpm hy_v3 qwen2_vl*";

@@ -104,6 +104,7 @@ Result<Resolved> resolve(const Model& model, const Scenario& scenario, Resolved 
   resolved.derived.get<Traits>() = traits;
   auto& facts = resolved.derived.get<ServingFacts>();
   facts.pages_compressed = traits.is_compressed && release >= since::kCompressedAttention.number();
+  facts.has_mxfp4_experts &= is_among(model, "gpt_oss");                 // logs show no other model's experts padded
   facts.offload = Bytes(round_up(facts.offload.count(), kGiB.count()));  // its flag takes whole GiB
 
   if (resolved.key_format != nullptr) return resolved;
