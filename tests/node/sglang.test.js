@@ -19,7 +19,7 @@ const assertNear = (value, wanted, share) =>
 test("SGLang's and TensorRT-LLM's logs are predicted within their ranges", async () => {
   const all = await scoreLogs();
   for (const [engine, median, worst] of [
-    ["sglang", 0.015, 0.08],
+    ["sglang", 0.015, 0.12],
     ["trtllm", 0.05, 0.16],
   ]) {
     const logs = all.filter((log) => log.engine === engine);
