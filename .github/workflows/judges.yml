@@ -34,6 +34,9 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/setup-go@v5
+        with:
+          go-version: stable
       - run: npm run build -- --dev
       - run: npm run --silent judge -- "$JUDGE" | tee -a "$GITHUB_STEP_SUMMARY"
         shell: bash

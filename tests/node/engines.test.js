@@ -26,13 +26,21 @@ test("vLLM 0.19 on H100 is predicted within 2%, log by log", () => {
   for (const { pool, tokens, name } of group) assert.ok(Math.abs(pool ?? tokens) < 0.02, name);
 });
 
-test("sources left out of the fit are within 4% at the median, and within the stated range", () => {
-  const group = logs.filter(({ use }) => use === "held-out");
-  const errors = group.map(({ pool, tokens }) => pool ?? tokens);
-  assert.ok(errors.every(Number.isFinite));
-  assert.ok(quantile(errors, 0.5) < 0.04);
-  for (const { inRange, name } of group) assert.notEqual(inRange, false, name);
-});
+// The figures of docs/accuracy.md.
+for (const [use, isSeveral, count, median, high, outside] of [
+  ["fitted", false, 64, 0.005, 0.05, 1],
+  ["fitted", true, 34, 0.02, 0.125, 0],
+  ["held-out", false, 18, 0.02, 0.38, 0],
+  ["held-out", true, 8, 0.04, 0.78, 0],
+]) {
+  test(`${use} logs on ${isSeveral ? "several devices" : "one device"} are as near as was measured`, () => {
+    const group = logs.filter((each) => each.use === use && each.devices > 1 === isSeveral);
+    const errors = group.map(({ pool, tokens }) => pool ?? tokens);
+    assert.ok(group.length >= count && errors.every(Number.isFinite));
+    assert.ok(quantile(errors, 0.5) < median && quantile(errors, 0.9) < high);
+    assert.ok(group.filter(({ inRange }) => inRange === false).length <= outside);
+  });
+}
 
 test("a log's settings give the grid its pool, and clear another deployment's", async () => {
   const settings = { engine: "sglang", tp: "4", "kv-dtype": "fp8", "engine-version": "0.5.20", context: "8k,32k" };
@@ -40,7 +48,7 @@ test("a log's settings give the grid its pool, and clear another deployment's", 
   assert.equal(data.model, "Qwen/Qwen3-8B");
   assert.equal(data.lines.find(({ figure }) => figure === "Tokens").from_measured_pool, 418_688);
 
-  const adopted = { ...settings, ...data.settings, variants: "shipped" };
+  const adopted = { ...settings, ...data.settings, context: settings.context, variants: "shipped" };
   const { rows } = (await grid({ models: [data.model], settings: adopted })).data;
   assert.deepEqual(
     rows.map((row) => row.concurrent_requests),
@@ -63,7 +71,7 @@ test("a log of another model is said to be one", async () => {
 });
 
 test("the command reads a log", () => {
-  assert.match(kvcalc(["fit", "--log", LOG]).stdout, /Cache pool: 57\.50 GiB in the log, and 57\.\d\d GiB predicted/);
+  assert.match(kvcalc(["fit", "--log", LOG]).stdout, /Cache pool 57\.50 GiB in the log, and 57\.\d\d GiB predicted/);
   assert.equal(kvcalc(["fit", "--log", "package.json"]).status, 2);
 });
 

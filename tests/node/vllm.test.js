@@ -13,6 +13,7 @@ const served = async (flags, settings = {}, model = QWEN) =>
       settings: { device: "h100-sxm", command: `vllm serve ${model} ${flags}`, ...settings },
     })
   ).data;
+const written = (settings) => served("", { command: undefined, engine: "vllm", ...settings });
 const drafted = (config) => served(`--max-model-len 8192 --speculative-config '${JSON.stringify(config)}'`);
 const added = async (flags, model) =>
   (await served(flags, {}, model)).per_device.weight_bytes - (await served("", {}, model)).per_device.weight_bytes;
@@ -42,7 +43,8 @@ test("a draft with a config adds its own layers, and one without is assumed", as
   for (const method of ["eagle", "eagle3", "dflash", "draft_model"]) {
     const typical = await drafted({ method, model: "/drafts/d", num_speculative_tokens: 3 });
     assert.equal(typical.confidence, "assumed");
-    assert.ok(typical.command.includes(`"method": "${method}", "model": "/drafts/d"`), typical.command);
+    const { command } = await written({ "draft-method": method, "draft-model": "/drafts/d" });
+    assert.ok(command.includes(`"method": "${method}", "model": "/drafts/d"`), command);
   }
 });
 
@@ -80,22 +82,38 @@ test("what has no rule, or only a neighbour's, makes the answer assumed", async 
   assert.equal((await served("--port 80 -cc.cache_dir /c --disable-log-stats")).confidence, "exact");
 });
 
-test("a written command reads back to the same answer", async () => {
-  const commands = [
-    `--hf-overrides '{"num_hidden_layers": 12}'`,
-    "--enable-lora --max-lora-rank 32 --cpu-offload-gb 1.5",
-    "--num-gpu-blocks-override 2000 --block-size 32",
-    "--no-enable-extensible-kv-cache -O 0 --device-memory-utilization 0.8",
-    `--kv-cache-dtype turboquant_k8v4 -cc '{"cudagraph_capture_sizes": [1, 2, 64]}'`,
-    "--speculative-config.model Qwen/Qwen3-0.6B",
-    `-sc '{"method": "eagle3", "model": "/it is/here"}'`,
+test("a flag gives what its setting does, and so does the command written for that", async () => {
+  const pairs = [
+    [`--hf-overrides '{"num_hidden_layers": 12}'`, { "hf-overrides": '{"num_hidden_layers": 12}' }],
+    [
+      "--enable-lora --max-lora-rank 32 --cpu-offload-gb 1.5",
+      { "lora-slots": 1, "lora-rank": 32, "cpu-offload": "1.5GiB" },
+    ],
+    ["--num-gpu-blocks-override 2000 --block-size 32", { "pool-blocks": 2000, "block-size": 32 }],
+    [
+      "--no-enable-extensible-kv-cache -O 0 --device-memory-utilization 0.8",
+      { "extensible-pool": "off", graphs: "off", "memory-share": 0.8 },
+    ],
+    [
+      `--kv-cache-dtype turboquant_k8v4 -cc '{"cudagraph_capture_sizes": [1, 2, 64]}'`,
+      { "kv-dtype": "turboquant_k8v4", "graph-batch": 64 },
+    ],
+    ["--speculative-config.model Qwen/Qwen3-0.6B", { "draft-model": "Qwen/Qwen3-0.6B" }],
+    [`-sc '{"method": "eagle3", "model": "/it is/here"}'`, { "draft-method": "eagle3", "draft-model": "/it is/here" }],
   ];
   const plain = await served("");
-  for (const flags of commands) {
-    const first = await served(flags);
-    assert.notDeepEqual(first.per_device, plain.per_device, flags);
-    assert.deepEqual((await served("", { command: first.command })).per_device, first.per_device, first.command);
+  for (const [flags, settings] of pairs) {
+    const { per_device, command } = await written(settings);
+    assert.notDeepEqual(per_device, plain.per_device, flags);
+    assert.deepEqual((await served(flags)).per_device, per_device, flags);
+    assert.deepEqual((await served("", { command })).per_device, per_device, command);
   }
+});
+
+test("what vLLM refuses is refused, with the way out", async () => {
+  await assert.rejects(served("", {}, "ai21labs/Jamba-v0.1"), /dropped this model in 0\.35/);
+  await assert.rejects(served("-tp 8", { device: "a100-80" }, "deepseek-ai/DeepSeek-V3.2"), /no kernel/);
+  await assert.rejects(served("--disable-hybrid-kv-cache-manager", {}, "Qwen/Qwen3.6-27B"), /Leave window-pool on/);
 });
 
 test("a setting that holds the pool back is the first remedy", async () => {

@@ -73,7 +73,7 @@ Result<> check_layers(const Serving& serving, std::string_view engine) {
 
 bool cuts_scale_blocks(const Serving& serving, Count width, Count tp) {
   const Count block = serving.footprint.model->weights.scale_block;
-  const bool as_stored = serving.weight_format().empty();
+  const bool as_stored = serving.weight_format().empty() || serving.weight_format() == "fp8";
   return block > 0 && as_stored && tp > 1 && width % block == 0 && width % (block * tp) != 0;
 }
 

@@ -11,6 +11,7 @@ using Holds = CachePart::Holds;
 
 constexpr std::string_view kLoraRanks = "1 8 16 32 64 128 256 320 512";
 constexpr std::string_view kFamiliesWithoutLora = "bloom falcon gemma3n* gpt2 kimi_linear mimo_v2* minimax_m3* step3p5";
+constexpr Count kSparseBlockMultiple = 64;
 constexpr Count kHalfBits = 16;
 constexpr Count kBlockMultiple = 16;  // of every attention kernel on a GPU
 
@@ -70,6 +71,11 @@ Result<> check_batch(const Serving& serving) {
   const EngineOptions& options = serving.options();
   if (options.block_size && *options.block_size % kBlockMultiple != 0 && serving.device().vendor != "amd")
     return refuse_setting("block-size", "vLLM's block-size must be a multiple of ", kBlockMultiple, ".");
+  const bool is_sparse =
+      serving.find_part(Holds::kLatent) && serving.find_part(Holds::kIndexer) && !serving.facts().pages_compressed;
+  if (is_sparse && options.block_size.value_or(0) % kSparseBlockMultiple != 0 && serving.device().vendor != "amd")
+    return refuse_setting("block-size", "For sparse attention, vLLM's block-size must be a multiple of ",
+                          kSparseBlockMultiple, ".");
   if (!options.batch_tokens) return {};
   if (options.max_requests.value_or(0) > *options.batch_tokens) {
     return refuse_setting("batch-tokens", "vLLM needs a token in each step for every running request. ",
@@ -88,6 +94,14 @@ Result<> check_additions(const Serving& serving) {
   const std::string_view method = serving.draft().method;
   if (method == "dflash") return needs(serving, since::kDflash, "draft-method", method);
   return method == "dspark" ? needs(serving, since::kDspark, "draft-method", method) : Result<>();
+}
+
+Result<> check_family(const Serving& serving) {
+  const std::string_view family = serving.footprint.model->family;
+  const Release dropped = family.starts_with("mllama") ? since::kDropsMllama : since::kDropsMamba1;
+  if (!is_listed("mllama* jamba mamba", family) || !serving.follows(dropped)) return {};
+  return refuse_setting("engine-version", "vLLM dropped this model in ", digits(dropped.major), ".",
+                        digits(dropped.minor), ". Name an earlier engine-version, or another engine.");
 }
 
 Result<> check_sparse_kernels(const Serving& serving) {
@@ -114,8 +128,8 @@ bool has_mamba2(const Serving& serving) {
 }
 
 Result<> check(const Serving& serving) {
-  for (const auto each : {check_device, check_sparse_kernels, check_cache_type, check_state_type, check_manager,
-                          check_stages, check_batch, check_additions})
+  for (const auto each : {check_device, check_family, check_sparse_kernels, check_cache_type, check_state_type,
+                          check_manager, check_stages, check_batch, check_additions})
     KVCALC_TRY(each(serving));
   return {};
 }

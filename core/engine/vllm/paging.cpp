@@ -49,7 +49,7 @@ Storage storage_of(const Serving& serving) {
   const std::string_view family = serving.footprint.model->family;
   Count state_bits = serving.options().state_bits;
   if (state_bits == 0 && family == "nemotron_h" && !serving.follows(since::kNemotronStateType)) state_bits = kHalfBits;
-  if (state_bits == 0 && family == "kimi_linear") state_bits = kFloatBits;
+  if (state_bits == 0 && is_listed("kimi_linear glm5_next*", family)) state_bits = kFloatBits;
   const bool packs_by_default = !is_server_blackwell(serving.device()) && serving.device().vendor != "amd";
   const bool has_plain_ends = serving.footprint.key_format->name.starts_with("turboquant") && !serving.has_state();
   return {.packs_sparse_latent = packs_by_default || own_options(serving).packs_latent,
@@ -94,6 +94,8 @@ Page page_of(const Serving& serving, const std::vector<CachedLayers>& all) {
   Count multiple = usual_block(serving);
   if (serving.find_part(Holds::kLatent) && serving.follows(since::kLongLatentBlocks))
     multiple = std::max(multiple, kLatentBlockBesideState);
+  if (is_server_blackwell(serving.device()) && serving.follows(since::kLongerBlocks))
+    multiple = std::max(multiple, kLongerBlock);
   if (state_mode(serving) == StateMode::kAll) multiple = kMambaChunk;
   const Bytes aligned =
       (serving.follows(since::kDraftWindowsApart) || own_token == Bytes() ? token : own_token) - indexer;

@@ -54,6 +54,8 @@ inline constexpr Release kBitsandbytesPlugin{0, 28};
 inline constexpr Release kFp4Latent{0, 30};
 inline constexpr Release kFp4SharedCache{0, 36};  // DeepSeek-V4.1's default on Blackwell
 inline constexpr Release kGlmFp8Cache{0, 36};     // likewise
+inline constexpr Release kDropsMllama{0, 11};
+inline constexpr Release kDropsMamba1{0, 35};
 inline constexpr Release kQuantisedState{0, 36};
 
 }  // namespace kvcalc::vllm::since

@@ -55,6 +55,8 @@ def whole_quantization(kept: Json) -> Json:
             if weights.get("type") == "float" and weights.get("group_size") == NVFP4_GROUP:
                 strategy = weights["strategy"] = "tensor_group"
                 group["input_activations"] = {"symmetric": True, "dynamic": "local", **weights}
+            elif weights.get("type") == "float" and strategy == "channel":
+                group["input_activations"] = {"num_bits": 8, "type": "float", "strategy": "token", "dynamic": True}
             group["weights"] = {
                 "num_bits": 8,
                 "type": "int",

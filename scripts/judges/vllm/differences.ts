@@ -9,7 +9,7 @@ import { type FlagRow, POOL_BYTES, type Row, type ServerRow } from "./record.js"
 const MODEL = "Qwen/Qwen3-8B";
 const NAMED_CHARACTERS = 50;
 /** Any other error comes of a missing GPU, or of a key that the preset leaves out. */
-const REFUSAL = /ValueError|ValidationError|NotImplementedError|AssertionError/;
+const REFUSAL = /^(?!.*Meta tensors).*(ValueError|ValidationError|NotImplementedError|AssertionError)/;
 const STATED_BLOCKS = 100_000;
 /** The meta device shows neither what a kernel repacks nor the rotary scaling that a preset leaves out. */
 const WEIGHTS_SHARE = 0.04;
@@ -80,9 +80,10 @@ async function serverDifferences(row: ServerRow, version: string, isLoaded: bool
     .map(([name, ours, theirs]) => `${name}: ${ours}, not ${theirs}`);
   if (found.length > 0) found.push(`its groups are ${row.groups?.join("; ")}`);
 
-  // On the meta device nothing is offloaded, and nothing is quantised as it loads.
+  // On the meta device nothing is offloaded, and the weights are the preset's, as they are stored.
   const weights =
-    (await fit(row.model, { ...read, "cpu-offload": "0", "load-dtype": "" })).per_device.weight_bytes ?? 0;
+    (await fit(row.model, { ...read, "cpu-offload": "0", "load-dtype": "", "weight-dtype": "" } as object)).per_device
+      .weight_bytes ?? 0;
   const isNear = (theirs: number) => Math.abs(weights - theirs) <= Math.max(theirs * WEIGHTS_SHARE, WEIGHTS_BYTES);
   if (!row.weight_bytes?.some(isNear)) found.push(`weights: ${weights}, not ${row.weight_bytes?.join(" or ")}`);
   return found;
@@ -115,7 +116,9 @@ export async function differences({ version, rows }: Recorded<Row>): Promise<str
         isLoaded.set(row.model, !row.stopped);
         found.push(...(await abilityDifferences(row, version)));
       }
-      const own = await serverDifferences(row, version, isLoaded.get(row.model) === true);
+      const own = await serverDifferences(row, version, isLoaded.get(row.model) === true).catch((error: Error) => [
+        `refused: ${error.message}`,
+      ]);
       if (own.length > 0) found.push(`${row.command} on ${row.settings.device}: ${own.join("; ")}`);
     }
   }

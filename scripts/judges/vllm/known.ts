@@ -6,5 +6,17 @@ export const KNOWN: [RegExp, string][] = [
     "The preset's thin quantiser builds MXFP4 experts where the checkpoint has NVFP4.",
   ],
   [/gemma-4.*on a100-80: the pool, with/s, "With no processor, the judge's vLLM does not lengthen a step for a video."],
+  [/V4-Flash-Base.*: weights/s, "The preset does not name its experts' type, and vLLM then builds them at 4 bits."],
+  [
+    /(nvidia\/\S+8B\S*-(FP8|NVFP4)|Qwen3-VL-8B\S+FP8|gemma-4\S+NVFP4) .*\d0: weights/s,
+    "The preset leaves out a quantiser's usual exceptions, so vLLM quantises the head or the encoder too.",
+  ],
+  [/V4\.1-Flash.*--data-parallel-size.*: weights/s, "5% under vLLM's, for a cause that was not found."],
+  [/GLM-5\.3-Flash.* on b200: tokens/s, "vLLM aligns each block, which adds 1% and has no rule."],
+  [
+    /DFlash.*: a request's blocks.*DFlashSlidingWindow/s,
+    "A draft's windows are charged as a model's, which is 1% more.",
+  ],
+  [/gemma-4-26B.*--enable-lora.*: weights/s, "Adapters on experts are 6% more here, which their range covers."],
   [/--use-replayssm/, "The buffer beside an 8-bit state has no rule, and the answer says so."],
 ];

@@ -55,6 +55,7 @@ def step(config: Json) -> Json:
 
 
 BY_TYPE: dict[str, Callable[[Json], Json]] = {
+    "deepseek_v2": lambda _: {"n_group": 1, "topk_group": 1},
     "deepseek_v41_text": lambda _: DEEPSEEK_V41,
     "glm5_next_text": lambda _: {
         "mhc": True,
