@@ -96,12 +96,13 @@ Result<> check_additions(const Serving& serving) {
   return method == "dspark" ? needs(serving, since::kDspark, "draft-method", method) : Result<>();
 }
 
-Result<> check_family(const Serving& serving) {
-  const std::string_view family = serving.footprint.model->family;
-  const Release dropped = family.starts_with("mllama") ? since::kDropsMllama : since::kDropsMamba1;
-  if (!is_listed("mllama* jamba mamba", family) || !serving.follows(dropped)) return {};
-  return refuse_setting("engine-version", "vLLM dropped this model in ", digits(dropped.major), ".",
-                        digits(dropped.minor), ". Name an earlier engine-version, or another engine.");
+Result<> check_dropped(const Serving& serving) {
+  for (const auto& [release, types] : since::kDropped) {
+    if (!serving.follows(release) || !has_word(types, serving.footprint.model->model_type)) continue;
+    return refuse_setting("engine-version", "vLLM dropped this model in ", digits(release.major), ".",
+                          digits(release.minor), ". Name an earlier engine-version, or another engine.");
+  }
+  return {};
 }
 
 Result<> check_sparse_kernels(const Serving& serving) {
@@ -128,7 +129,7 @@ bool has_mamba2(const Serving& serving) {
 }
 
 Result<> check(const Serving& serving) {
-  for (const auto each : {check_device, check_family, check_sparse_kernels, check_cache_type, check_state_type,
+  for (const auto each : {check_device, check_dropped, check_sparse_kernels, check_cache_type, check_state_type,
                           check_manager, check_stages, check_batch, check_additions})
     KVCALC_TRY(each(serving));
   return {};

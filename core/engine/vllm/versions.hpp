@@ -2,6 +2,9 @@
 // released packages; where not every release was read, the first that was seen to have a rule stands for it.
 #pragma once
 
+#include <array>
+#include <utility>
+
 #include "engine/serving/versions.hpp"
 
 namespace kvcalc::vllm::since {
@@ -54,8 +57,17 @@ inline constexpr Release kBitsandbytesPlugin{0, 28};
 inline constexpr Release kFp4Latent{0, 30};
 inline constexpr Release kFp4SharedCache{0, 36};  // DeepSeek-V4.1's default on Blackwell
 inline constexpr Release kGlmFp8Cache{0, 36};     // likewise
-inline constexpr Release kDropsMllama{0, 11};
-inline constexpr Release kDropsMamba1{0, 35};
 inline constexpr Release kQuantisedState{0, 36};
+
+// The model types that it no longer loads (model_executor/models/registry.py).
+inline constexpr auto kDropped = std::to_array<std::pair<Release, std::string_view>>({
+    {{0, 10}, "phi3small"},
+    {{0, 11}, "mllama phi4flash"},
+    {{0, 24}, "baichuan bamba dots1 minimax minimax_m1 minimax_text_01 qwen xverse"},
+    {{0, 26}, "fuyu persimmon"},
+    {{0, 27}, "ouro plamo2"},
+    {{0, 29}, "arctic chameleon mpt"},
+    {{0, 35}, "dbrx falcon_mamba jamba mamba"},
+});
 
 }  // namespace kvcalc::vllm::since
