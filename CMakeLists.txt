@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(kvcalc VERSION 0.1.0 LANGUAGES CXX)
+project(kvcalc VERSION 0.2.0 LANGUAGES CXX)
 
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 option(KVCALC_TESTS "Build the tests and fuzzers, under sanitizers (needs clang)" OFF)
