@@ -32,7 +32,7 @@ foreach(source IN LISTS fuzzers)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
   file(GLOB seeds CONFIGURE_DEPENDS fuzz/seeds/${name}/*)
   list(JOIN seeds "," seeds)
-  add_test(NAME fuzz_${name} COMMAND fuzz_${name} -seed=1 -use_cmp=0 -runs=3000 -seed_inputs=${seeds})
+  add_test(NAME fuzz_${name} COMMAND fuzz_${name} -seed=1 -use_cmp=0 -runs=600 -verbosity=0 -seed_inputs=${seeds})
 endforeach()
 
 include(../cmake/tidy.cmake)

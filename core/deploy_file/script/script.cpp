@@ -192,6 +192,7 @@ class Script {
           if (is(kWord)) list.push_back(tokens_[at_].raw);
         }
         simple.items.push_back({token.raw, std::move(list)});
+        if (is_over()) break;  // the list was never closed
       } else if (is(kWord) || (is_within_test && !is(kEnd))) {
         simple.items.push_back({token.raw});
       } else if (is(kOpen) || (is(kClose) && brackets > 0)) {

@@ -25,13 +25,18 @@ double window_ratio(const Serving& serving, const Costs& costs) {
                                                                                   : kWindowRatio);
 }
 
+// Older releases allocate the spare slot beyond their budget, so only a pool that was read off a log includes it.
+bool counts_spare_slot(const Serving& serving) {
+  return serving.follows(since::kSpareStateSlot) || serving.scenario.kv_pool;
+}
+
 // The slots that state's share pays for. Each running request also keeps the states that it verifies.
 Count affordable_slots(const Serving& serving, const Costs& costs, Bytes pool) {
   const double ratio = serving.options().state_ratio.value_or(kStateRatio);
   const double states = pool.real() * ratio / (1 + ratio) / costs.state.real();
   const Count each = state_slots_per_request(serving);
   const double drafts = costs.verified > Bytes() ? (serving.draft().tokens + 1).real() : 0;
-  const double spare = serving.follows(since::kSpareStateSlot) ? 1 + drafts : 0;
+  const double spare = counts_spare_slot(serving) ? 1 + drafts : 0;
   const Count slots = floor_to((states - spare) / (1 + (drafts / each.real())), 1);
   if (drafts == 0) return slots;
   // Where only updates are kept, what that saves goes to more requests.
@@ -50,7 +55,7 @@ Bytes divide_state(const Serving& serving, const Costs& costs, Bytes pool, Pools
       !caches_prefixes(serving) && limit ? *limit : affordable_slots(serving, costs, pool));
   pools.by_state = pools.state_slots.real() / each.real();
   const Count running = std::min(pools.state_slots / each, limit.value_or(pools.state_slots));
-  const Count spare = serving.follows(since::kSpareStateSlot) ? 1 : 0;
+  const Count spare = counts_spare_slot(serving) ? 1 : 0;
   return costs.state * (pools.state_slots + spare) + costs.verified * (running + spare);
 }
 

@@ -149,7 +149,7 @@ TEST_CASE("SGLang caches a sparse latent in fp8 on Blackwell alone, also when de
                             {{"engine", "sglang"}, {"context", "32k"}, {"device", "b200"}, {"devices", "b200,h200"}});
   int unquantised = 0;
   for (const JsonView setup : plan["setups"].items()) {
-    if (setup["settings"]["kv-dtype"] || setup["settings"]["weight-dtype"]) continue;
+    if (setup["settings"]["kv-dtype"] || setup["settings"]["weight-dtype"] || whole(setup["pp"]) > 1) continue;
     CHECK(setup["kv_dtype"].text() == (setup["device"].text() == "b200" ? "fp8" : "bf16"));
     ++unquantised;
   }

@@ -11,7 +11,10 @@ namespace {
 
 class Draws {
  public:
-  std::string preset() { return std::string(presets_[random_() % presets_.size()]); }
+  std::string preset() {
+    const Preset& drawn = presets()[random_() % presets().size()];
+    return drawn.draft_for.empty() ? std::string(drawn.id) : preset();
+  }
   std::string number(unsigned least, unsigned most) {
     return digits(least + static_cast<unsigned>(random_() % (most - least + 1)));
   }
@@ -22,7 +25,6 @@ class Draws {
 
  private:
   std::mt19937 random_{7};
-  std::vector<std::string_view> presets_ = preset_ids();
 };
 
 Pairs with(Pairs settings, JsonView changes) {
