@@ -124,6 +124,12 @@ test("a setting that holds the pool back is the first remedy", async () => {
   assert.deepEqual(await remedy("--max-num-seqs 4 --num-gpu-blocks-override 600"), ["max-requests", "pool-blocks"]);
 });
 
+test("experts that fill their tiles are not padded", async () => {
+  // SGLang logged 194.38 GiB a device for this checkpoint (Arist12/sglang-amd-cookbook).
+  const { per_device } = await served("-tp 8 --max-model-len 8192", { device: "mi355x" }, "moonshotai/Kimi-K3");
+  assert.ok(Math.abs(per_device.weight_bytes / GIB / 194.38 - 1) < 0.04);
+});
+
 test("no end of a pool's range is negative", async () => {
   const { per_device } = await served("", { device: "rtx-4090" }, "Qwen/Qwen3-32B");
   assert.deepEqual([per_device.kv_pool_low_bytes, per_device.kv_pool_high_bytes], [0, 0]);

@@ -46,10 +46,11 @@ Bytes expert_padding(const Serving& serving, const Stage& stage) {
   const Count ranks = serving.layout().tp * serving.layout().dp;
   const bool whole = serving.spreads_whole_experts();
   const Count width = ceil_div(architecture.expert_width, whole ? 1 : ranks);
-  const Count tile =
-      serving.device().vendor == "amd" || is_server_blackwell(serving.device()) ? kWideTile : kNarrowTile;
-  const Count added =
-      round_up(architecture.hidden_size, kWideTile) * round_up(width, tile) - architecture.hidden_size * width;
+  // Only gpt-oss's kernels were seen to take the wide tile.
+  const bool is_wide = serving.footprint.model->family == "gpt_oss" &&
+                       (serving.device().vendor == "amd" || is_server_blackwell(serving.device()));
+  const Count input = serving.facts().expert_input;
+  const Count added = round_up(input, kWideTile) * round_up(width, is_wide ? kWideTile : kNarrowTile) - input * width;
   const Count experts = ceil_div(architecture.experts, whole ? ranks : 1) * layer_count(stage);
   return scaled(Bytes(added * kExpertMatrices * experts), kMxfp4Bytes);
 }
