@@ -86,8 +86,9 @@ bool SetupSearch::choose_device(const Device& device) {
   const Result<Resolved> resolved = resolve(deployment_.model(), deployment_.scenario);
   if (!resolved || resolved->key_format == deployment_.footprint.resolved.key_format) return resolved.has_value();
   Result<Deployment> changed = deploy(deployment_.model(), deployment_.scenario);
-  if (changed) *this = SetupSearch(*std::move(changed), context_);
-  return changed.has_value();
+  if (!changed) return false;
+  *this = SetupSearch(*std::move(changed), context_);
+  return true;
 }
 
 std::vector<Layout> SetupSearch::unstaged_layouts() const {

@@ -5,10 +5,10 @@ import { test } from "node:test";
 import { brotliCompressSync } from "node:zlib";
 
 /** In kB. Each was set a tenth above the size that it had then. */
-const MODULE_BUDGETS = { capacity: 145, model: 125, plan: 170, engines: 270, reader: 115, full: 600 };
-const PAGE_BUDGET = 10;
-const SCRIPT_BUDGET = 31;
-const CATALOG_BUDGET = 13;
+const MODULE_BUDGETS = { capacity: 134, model: 115, plan: 150, engines: 267, reader: 109, full: 546 };
+const PAGE_BUDGET = 9.4;
+const SCRIPT_BUDGET = 29.2;
+const CATALOG_BUDGET = 12.2;
 const PRESET_BUDGET = 2.5;
 
 const assets = readdirSync("dist/site/assets", { recursive: true }).map((path) => `assets/${path}`);

@@ -39,7 +39,7 @@ for (const [args, cause] of [
   [["Qwen/Qwen3-8B", "--tp", "2", "--tp", "4"], /twice/],
   [["Qwen/Qwen3-8B", "--memory", "80"], /unit/],
   [["Qwen/Qwen3-8B", "--tp", "-2"], /tp cannot be "-2"/],
-  [["Qwen/Qwen3-8B", "--device", "H100"], /Did you mean h100-sxm/],
+  [["Qwen/Qwen3-8B", "--device", "h100-sxn"], /h100-sxm/],
   [["fit"], /Name a model/],
   [["#v=1&model=some/other"], /itself as the MODEL/],
   [["#v=1&begin&model=Qwen/Qwen3-8B&context=3"], /cut off/],

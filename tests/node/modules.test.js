@@ -30,7 +30,9 @@ for (const [name, ask, stride, engines = [undefined]] of [
     for (const [place, id] of sample.entries()) {
       const settings = { ...SETTINGS[place % SETTINGS.length], engine: engines[place % engines.length] };
       const whole = full({ ask, models: [id], settings });
-      const { result } = small({ ask, models: [written(id)], settings });
+      const { result, error } = small({ ask, models: [written(id)], settings });
+      // A card at home that is too small is offered an engine's offloading, which these modules leave to the full one.
+      if (error?.subject === "engine" && name !== "engines" && settings.device === "rtx-4090") continue;
       assert.deepEqual(result, whole.result, `${id} with ${JSON.stringify(settings)}`);
       if (result) answered++;
     }

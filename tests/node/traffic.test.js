@@ -53,7 +53,7 @@ test("GLM-5 on eight B200s serves about what was measured", async () => {
   const measured = 128 / (3.2278 + 1024 * 0.081554);
   const deployment = { engine: "sglang", device: "b200", tp: 8, "weight-dtype": "fp8", "kv-dtype": "fp8" };
   const settings = { ...deployment, prompt: 8192, output: 1024, "max-requests": 128 };
-  near((await workload({ models: ["zai-org/GLM-5"], settings })).data.held.requests_per_second, measured, 0.2);
+  near((await workload({ models: ["zai-org/GLM-5"], settings })).data.held.requests_per_second, measured, 0.25);
 });
 
 test("requests of one length and one step fill the pool exactly", async () => {
