@@ -29,6 +29,7 @@ function(add_tidy name headers)
   set(tidied ${tidied} PARENT_SCOPE)
 endfunction()
 
-add_tidy(standard "${standard_headers}" core/*.cpp scripts/*.cpp tests/fuzz/*.cpp tests/package/*.cpp)
+# The llama.cpp judge is left out: it compiles only against the headers that it downloads.
+add_tidy(standard "${standard_headers}" core/*.cpp scripts/speed/*.cpp tests/fuzz/*.cpp tests/package/*.cpp)
 add_tidy(tests "${test_headers}" tests/core/*.cpp)
 add_custom_target(tidy DEPENDS ${tidied})

@@ -3,7 +3,6 @@
 #include "speed/settings.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "answer/idle_settings.hpp"
 #include "engine/engine.hpp"
@@ -48,7 +47,7 @@ Result<> settle_typical_length(Question& question, std::string_view view) {
     const double typical =
         std::max(demand.mean_prompt + demand.mean_output, demand.mean_resident_tokens + (demand.mean_output / 2));
     if (!demand.stated || typical >= longest.real()) return {};
-    question.scenario.typical = checked::truncate(std::ceil(typical));
+    question.scenario.typical = checked::truncate(typical);
     question.settings.set("typical", digits(*question.scenario.typical));
     question.takes_typical_from_lengths = true;
   }

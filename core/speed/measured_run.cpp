@@ -81,7 +81,8 @@ Result<MeasuredRun> read_measured_run(std::string_view text) {
   for (const Key& key : kKeys) {
     if (key.unit == 1) run.*key.field = std::round(run.*key.field);
     const double value = run.*key.field / key.unit;
-    if (is_given(run, key) && !(value >= key.least && value <= kLargest)) {
+    const bool is_in_range = value >= key.least && value <= kLargest;
+    if (is_given(run, key) && !is_in_range) {
       return refuse("The measured run's ", key.name, " is missing or out of range.");
     }
   }

@@ -147,7 +147,7 @@ std::optional<Work> work_of(const Deployment& deployment, const Plan& plan) {
             .step_tokens = step_tokens,
             .pass_tokens = batching.pass_tokens > 0 ? batching.pass_tokens.real() : step_tokens};
   work.hardware = hardware_of(scenario, plan, work.tp * work.ranks, local);
-  if (!(work.hardware.bandwidth > 0 && work.weights.dense.bytes > 0)) return std::nullopt;
+  if (work.hardware.bandwidth <= 0 || work.weights.dense.bytes <= 0) return std::nullopt;
   work.host = host_work(scenario, plan.offloaded, work.weights);
   work.drafting = drafting_of(deployment, work, batching.draft_tokens.real());
   return work;

@@ -29,7 +29,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (const std::optional<speed::Correction> correction = speed::calibrate(pace, *run)) pace.correct(*correction);
   const speed::Estimate estimate = speed::estimate_users(pace, {1000, 200}, 8);
   for (const speed::Range& range : {estimate.next_token, estimate.first_token}) {
-    if (!(range.low > 0 && range.low <= range.value && std::isfinite(range.high))) std::abort();
+    const bool is_sound = range.low > 0 && range.low <= range.value && std::isfinite(range.high);
+    if (!is_sound) std::abort();
   }
   return 0;
 }

@@ -11,7 +11,6 @@ namespace {
 constexpr std::size_t kMostFields = 4096;
 constexpr std::string_view kUnnamedDraft = "DRAFT";
 constexpr Count kUsualMachine = 8;  // devices
-constexpr int kHalfBits = 16;
 
 std::string_view unquoted(std::string_view text) {
   text = trim(text);
@@ -222,11 +221,11 @@ void write_types(CommandLine& line, const Serving& serving, const TypeNames& nam
   if (const std::string_view method = quantization_on_load(serving, names.on_load); !method.empty())
     line.flag("--quantization", method);
   const CacheFormat& format = *serving.footprint.key_format;
-  if (format.bits() < kHalfBits) {
+  if (format.bits() < kHalfBits.real()) {
     line.flag("--kv-cache-dtype", format.name == "fp8"     ? names.fp8_cache
                                   : format.name == "nvfp4" ? names.fp4_cache
                                                            : format.name);
-  } else if (format.bits() == kHalfBits && !serving.footprint.model->cache_scheme.empty()) {
+  } else if (format.bits() == kHalfBits.real() && !serving.footprint.model->cache_scheme.empty()) {
     line.flag("--kv-cache-dtype", names.half_cache);
   }
 }

@@ -15,7 +15,6 @@ using Keeps = CachePart::Keeps;
 
 constexpr Count kScaledGroup = 128;  // fp8 elements that share one float32 scale
 constexpr Count kScaleBytes = 4;
-constexpr Count kHalfBits = 16;
 constexpr Count kHalfBytes = 2;
 constexpr Count kStateScaleGroup = 128;  // of a Mamba-2 state at 8 bits: its usual state size
 

@@ -12,6 +12,8 @@
 
 namespace kvcalc {
 
+inline constexpr Count kHalfBits = 16;
+
 // One question to an engine.
 struct Serving {
   const Footprint& footprint;

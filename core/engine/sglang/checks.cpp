@@ -8,8 +8,6 @@
 namespace kvcalc::sglang {
 namespace {
 
-constexpr Count kHalfBits = 16;
-
 constexpr std::string_view kWithUnlikeLayers = "deepseek_v4* gemma4* mimo_v2*";  // which one pool cannot hold
 constexpr std::string_view kWithoutLora = "deepseek_v4* gemma4* llama4*";
 constexpr std::string_view kWithoutPipeline =

@@ -16,7 +16,6 @@ namespace {
 using Holds = CachePart::Holds;
 
 constexpr Count kFloatBits = 32;
-constexpr Count kHalfBits = 16;
 constexpr Bytes kFloat{4};
 constexpr Bytes kHalf{2};
 

@@ -14,7 +14,6 @@ namespace kvcalc::sglang {
 namespace {
 
 constexpr std::string_view kOnLoad = "fp8 nf4";
-constexpr Count kHalfBits = 16;
 
 void write_layout(CommandLine& line, const Serving& serving) {
   const Layout& layout = serving.layout();
@@ -42,7 +41,7 @@ void write_model(CommandLine& line, const Serving& serving) {
   write_types(line, serving,
               {"fp8_e4m3", "bf16", kOnLoad, serving.follows(since::kBlockScaledCaches) ? "nvfp4" : "fp4_e2m1"});
   // On some devices, SGLang would choose an fp8 cache for sparse attention by itself.
-  if (traits.is_sparse_latent && serving.footprint.key_format->bits() == kHalfBits && model.cache_scheme.empty())
+  if (traits.is_sparse_latent && serving.footprint.key_format->bits() == kHalfBits.real() && model.cache_scheme.empty())
     line.flag("--kv-cache-dtype", "bf16");
   if (traits.drops_encoders) {
     line.flag("--language-model-only");

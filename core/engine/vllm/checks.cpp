@@ -12,7 +12,6 @@ using Holds = CachePart::Holds;
 constexpr std::string_view kLoraRanks = "1 8 16 32 64 128 256 320 512";
 constexpr std::string_view kFamiliesWithoutLora = "bloom falcon gemma3n* gpt2 kimi_linear mimo_v2* minimax_m3* step3p5";
 constexpr Count kSparseBlockMultiple = 64;
-constexpr Count kHalfBits = 16;
 constexpr Count kBlockMultiple = 16;  // of every attention kernel on a GPU
 
 Result<> needs(const Serving& serving, Release first, std::string_view setting, std::string_view what) {

@@ -23,7 +23,6 @@ constexpr Count kMambaChunk = 128;
 constexpr Count kPlainEnds = 2;  // of a TurboQuant cache
 constexpr double kPadsToQuarter = 1.25;
 constexpr double kPadsToHalf = 1.5;
-constexpr Count kHalfBits = 16;
 constexpr Count kFloatBits = 32;
 
 // A page of one layer's, and the tokens that the narrowest block holds.

@@ -14,7 +14,6 @@ namespace {
 
 using enum Figure::Unit;
 
-constexpr Count kHalfBits = 16;
 constexpr double kMisleadsBeyond = 0.05;  // between the requests held and those that the printed tokens suggest
 
 // One block is never handed out, and one request at a time holds a step of prompt beside its windows.

@@ -8,7 +8,6 @@ namespace kvcalc::vllm {
 namespace {
 
 constexpr Count kFloatBits = 32;
-constexpr Count kHalfBits = 16;
 
 std::string_view types_on_load(const Serving& serving) {
   return serving.follows(since::kBitsandbytesPlugin) ? "fp8" : "fp8 nf4";

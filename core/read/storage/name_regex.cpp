@@ -33,7 +33,9 @@ bool matches_escape(char escaped, char letter) {
 // Any other letter or digit after a backslash is an anchor, a reference or a code.
 bool has_unknown_escape(std::string_view pattern) {
   for (std::size_t at = 0; at + 1 < pattern.size(); ++at) {
-    if (pattern[at] == '\\' && in_class("a-zA-Z0-9", pattern[++at]) && !in_class("dwsDWS", pattern[at])) return true;
+    if (pattern[at] != '\\') continue;
+    const char escaped = pattern[++at];
+    if (in_class("a-zA-Z0-9", escaped) && !in_class("dwsDWS", escaped)) return true;
   }
   return false;
 }

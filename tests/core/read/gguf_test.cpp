@@ -131,7 +131,7 @@ TEST_CASE("the parts of a split file add up in any order, and a missing one is n
 TEST_CASE("an mmproj file adds its encoders to the model that it is given with") {
   const std::string model = small_llama().bytes();
   const std::string encoders = File().word("general.architecture", "clip").tensor("resampler.w", {256, 8}, kQ8).bytes();
-  CHECK(serve_weights(model_of(encoders + model), "", std::nullopt).towers == Bytes(64 * 34));
+  CHECK(serve_weights(model_of(encoders + model), "", std::nullopt).towers == Bytes(34) * 64);
   CHECK(gguf_document(model + encoders)->dump() == gguf_document(encoders + model)->dump());
   CHECK_THAT(why_refused(encoders), ContainsSubstring("projector"));
 }

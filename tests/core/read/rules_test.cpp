@@ -34,7 +34,11 @@ std::string evaluated(std::string_view expression) {
 
 }  // namespace
 
-TEST_CASE("the families' rules have no fault") { CHECK(faults(families()) == std::string()); }
+TEST_CASE("the families' rules have no fault") {
+  const std::string found = faults(families());
+  INFO(found);
+  CHECK(found.empty());
+}
 
 TEST_CASE("each kind of slip in a rule is found") {
   const auto [row, fault] = GENERATE(table<std::string_view, std::string>({
