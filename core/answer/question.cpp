@@ -54,6 +54,16 @@ Result<> settle_typical_length(Question& question, std::string_view view) {
   return {};
 }
 
+Result<> warn_of_longer_requests(Question& question) {
+  const Count context = question.context();
+  const traffic::Demand demand = KVCALC_TRY(traffic::read_demand(question.scenario.traffic, context));
+  if (!demand.stated || demand.longest <= context) return {};
+  question.warnings.push_back(cat("Requests of up to ", plural(demand.longest, "token"),
+                                  " were given, but memory is sized for ", context,
+                                  " at most. A server would turn longer ones away: raise the context to hold them."));
+  return {};
+}
+
 Result<> choose_engine_for_machine(Question& question) {
   const Engine* engine = offloading_engine(question.engines);
   if (engine == nullptr || !is_home_machine(question.scenario) || !question.settings["engine"].empty()) return {};
@@ -143,6 +153,7 @@ Result<Question> make_question(std::vector<GivenModel> models, Settings settings
   }
   if (view == "models") KVCALC_TRY(drop_facts_of_one_model(question));
   KVCALC_TRY(settle_typical_length(question, view));
+  if (has_word("fit plan", view)) KVCALC_TRY(warn_of_longer_requests(question));
   if (has_word("fit plan models", view) && question.scenario.contexts.size() > 1) {
     question.warnings.push_back(cat("This answer is about one context alone, ", plural(question.context(), "token"),
                                     ". The grid compares several."));

@@ -136,6 +136,13 @@ test("a rate is served with room to spare, and under no limit that was set to sa
   }
 });
 
+test("lengths past the context are named", async () => {
+  for (const answer of [fit, plan]) {
+    const { warnings } = await dataOf(answer, "Qwen/Qwen3-8B", { prompt: 10_000, output: 100, context: 8192 });
+    assert.match(warnings.join(), /up to 10,100 tokens.* sized for 8,192/);
+  }
+});
+
 test("targets that nothing reaches are the headline", async () => {
   const { report } = await plan({ models: [LLAMA_70B], settings: { context: "8k", "tokens-per-second": 5000 } });
   assert.match(report.headline, /^No set-up .* 5,?000 tokens\/s/);

@@ -105,7 +105,8 @@ async function run(args: string[]): Promise<string> {
     );
     operands.settings.view = "traffic";
   }
-  const answerer = ANSWERERS[chosen as keyof typeof ANSWERERS];
+  const linksToList = chosen === "link" && commandOfLink(operands, options.log) === "models";
+  const answerer = ANSWERERS[linksToList ? "models" : (chosen as keyof typeof ANSWERERS)];
   const answer = await (options.log
     ? answerWithLog(chosen, answerer, operands, options.log)
     : answerWithHub(answerer, operands));
