@@ -32,6 +32,15 @@ export async function newPage(context, options = {}) {
   return page;
 }
 
+/** Effects wait for a frame. With late frames a second draw overtakes them, as it does on a fast machine. */
+export const delayFrames = (page) =>
+  page.evaluate(() => {
+    const wait = setTimeout;
+    const PREACT_FRAME_TIMEOUT = 35;
+    window.requestAnimationFrame = (callback) => wait(callback, 500);
+    window.setTimeout = (callback, ms, ...rest) => wait(callback, ms === PREACT_FRAME_TIMEOUT ? 500 : ms, ...rest);
+  });
+
 export async function openSite(context, fragment = "", options = {}) {
   const page = await newPage(context, options);
   await page.goto(site + fragment);

@@ -4,13 +4,13 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { writeLink } from "../../dist/lib/node.js";
 import { FILES } from "../node/deployment-files.js";
-import { openSite, paste, pickModel, shows, violations } from "./harness.js";
+import { delayFrames, openSite, paste, pickModel, settled, shows, violations } from "./harness.js";
 
 const LOG = readFileSync(new URL("../fuzz/seeds/log/vllm", import.meta.url), "utf8");
 const ERROR =
   "ValueError: To serve at least one request with the model's max seq len (40960), (5.62 GiB KV cache is needed, which is larger than the available KV cache memory (2.40 GiB). Based on the available memory, the estimated maximum model length is 17472.";
 
-const settled = (page) => page.locator('#app[aria-busy="false"]').waitFor();
+const TRACE = "timestamp,input_tokens,output_tokens\n0,100,20\n1,300,40\n2,500,60\n";
 
 const pasteOnPage = (page, text) =>
   page.evaluate((pasted) => {
@@ -70,7 +70,7 @@ test("a log, a trace, metrics and a link each open their own view", async (t) =>
   await drop(page, "server.txt", LOG);
   await shows(page, "57.50 GiB in the log");
   await opens("Plan");
-  await drop(page, "requests.csv", "timestamp,input_tokens,output_tokens\n0,100,20\n1,300,40\n2,500,60\n");
+  await drop(page, "requests.csv", TRACE);
   await opens("Traffic");
   await page.waitForURL(/workload/);
   await paste(
@@ -82,4 +82,13 @@ test("a log, a trace, metrics and a link each open their own view", async (t) =>
   await pasteOnPage(page, `https://example.org/${await writeLink({ models: ["Qwen/Qwen3-4B"] })}`);
   await opens("Capacity");
   await shows(page, /at once: Qwen\/Qwen3-4B/);
+});
+
+test("a trace dropped on another view is read even if the page is drawn twice in a frame", async (t) => {
+  const page = await openSite(t, "#v=1&model=Qwen/Qwen3-8B&view=traffic");
+  await page.locator("nav").getByRole("button", { name: "Plan" }).click();
+  await settled(page);
+  await delayFrames(page);
+  await drop(page, "requests.csv", TRACE);
+  await page.waitForURL(/workload/);
 });

@@ -28,7 +28,7 @@ store.onChange = () => {
   offerHeight();
   drawn = true;
 };
-store.onLink = () => drawn && store.onChange();
+store.onLink = () => drawn && store.changed();
 
 addEventListener("hashchange", open);
 open();

@@ -72,6 +72,7 @@ export class Store {
   readonly #pending = new Set<Promise<unknown>>();
   #linked: Promise<void> = Promise.resolve();
   #lastSource = "";
+  #owesChange = false;
 
   constructor(loadView: (name: ViewName) => Promise<Answerer>, { embedded = false } = {}) {
     this.#loadView = loadView;
@@ -109,14 +110,24 @@ export class Store {
     return onlyLooks(changes) ? this.set(changes) : this.step(changes);
   };
 
+  /** Calls `onChange` once the caller has finished: a component may call this while it is being drawn. */
+  changed = (): void => {
+    if (this.#owesChange) return;
+    this.#owesChange = true;
+    queueMicrotask(() => {
+      this.#owesChange = false;
+      this.onChange();
+    });
+  };
+
   tell = (notice = ""): void => {
     this.notice = notice;
-    this.onChange();
+    this.changed();
   };
 
   refuseInput = (error?: unknown): void => {
     this.inputError = error === undefined ? undefined : asRefusal(error);
-    this.onChange();
+    this.changed();
   };
 
   discardInput = (): void => {
@@ -145,7 +156,7 @@ export class Store {
     Object.assign(this, state, { error, unopened: !!error, isEdited: false, busy: false });
     Object.assign(this, { answer: undefined, inputError: undefined, notice: "", link: "", pageLink: "" });
     this.#lastSource = "";
-    if (error) this.onChange();
+    if (error) this.changed();
     else await this.#refresh(false, !isFirst);
   }
 
@@ -212,7 +223,7 @@ export class Store {
     const waiting = setTimeout(() => {
       if (asked !== this.#asked || !showsWaiting) return;
       this.busy = true;
-      this.onChange();
+      this.changed();
     }, BUSY_AFTER_MS);
     const { question } = this;
     let outcome: Pick<Store, "answer" | "error">;
@@ -231,7 +242,7 @@ export class Store {
     Object.assign(this, outcome, { busy: false });
     if (Object.keys(forLink).length)
       this.#writeLink({ ...question, settings: { ...question.settings, ...forLink } }, false);
-    this.onChange();
+    this.changed();
   }
 
   #writeLink(state: LinkState, isStep: boolean): void {

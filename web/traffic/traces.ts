@@ -31,7 +31,7 @@ class Traces {
       this.reading = worker;
       const show = (share: number): void => {
         this.share = share;
-        store.onChange();
+        store.changed();
       };
       show(0);
       await worker.start(show);
@@ -43,7 +43,7 @@ class Traces {
       if (worker !== this.reading) return;
       this.cancel();
       this.problem = `${file.name} was not opened. ${asRefusal(error).message}`;
-      store.onChange();
+      store.changed();
     }
   }
 

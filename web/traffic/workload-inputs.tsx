@@ -15,7 +15,7 @@ function Progress({ store }: { store: Store }): JSX.Element | null {
   if (reading) {
     const cancel = (): void => {
       traces.cancel();
-      store.onChange();
+      store.changed();
     };
     return (
       <div class="reading">
