@@ -14,8 +14,33 @@ export interface Environment {
 
 const run = (program: string, ...args: string[]): void => void execFileSync(program, args, { stdio: ["ignore", 2, 2] });
 
+/** The engines' wheels lag behind the toolchain's own Python. */
+const PYTHON_VERSION = "3.12";
+
+function createEnvironment(home: string): void {
+  const conda = process.env.KVCALC_CONDA;
+  if (!conda) run("python3", "-m", "venv", home);
+  else
+    run(
+      conda,
+      "create",
+      "-qy",
+      "-p",
+      home,
+      "--override-channels",
+      "-c",
+      "conda-forge",
+      `python=${PYTHON_VERSION}`,
+      "pip",
+    );
+}
+
 function newestRelease(name: string): string {
-  const listing = execFileSync("python3", ["-m", "pip", "index", "versions", name], { encoding: "utf8" });
+  const listing = execFileSync(
+    "python3",
+    ["-m", "pip", "index", "versions", "--python-version", PYTHON_VERSION, name],
+    { encoding: "utf8" },
+  );
   const version = /\((.+?)\)/.exec(listing)?.[1];
   if (!version) throw new Error(`pip lists no release of ${name}.`);
   return version;
@@ -26,7 +51,8 @@ export function install(name: string, version = newestRelease(name), more: strin
   const home = join(JUDGES_HOME, `${name}-${version}`);
   const python = join(home, "bin", "python");
   if (!existsSync(join(home, "installed"))) {
-    run("python3", "-m", "venv", home);
+    rmSync(home, { recursive: true, force: true });
+    createEnvironment(home);
     run(python, "-m", "pip", "install", "--quiet", "--no-compile", `${name}==${version}`, ...more);
     writeFileSync(join(home, "installed"), "");
   }
