@@ -5,7 +5,7 @@
 
 namespace kvcalc {
 
-Result<Fit> make_fit(const Question& question) {
+Result<Fit> make_memory_fit(const Question& question) {
   const Scenario& scenario = question.scenario;
   Fit fit{.deployment = KVCALC_TRY(deploy(question.models.front(), scenario)),
           .context = question.context(),
@@ -16,7 +16,6 @@ Result<Fit> make_fit(const Question& question) {
   fit.request = whole_cache(footprint, fit.context).bytes;
   fit.cache = fit.request * scenario.users;
   fit.total = footprint.weights + fit.cache + footprint.overhead;
-  fit.speed = speed_of(fit.deployment, fit.plan, KVCALC_TRY(demand_of(scenario, fit.context)));
   if (!fit.deployment.pool_known()) return fit;
 
   const Bytes usable =
@@ -33,6 +32,12 @@ Result<Fit> make_fit(const Question& question) {
     fit.smallest =
         smallest_setup(KVCALC_TRY(deploy(model, KVCALC_TRY(question.scenario_for(model, free)))), fit.context);
   }
+  return fit;
+}
+
+Result<Fit> make_fit(const Question& question) {
+  Fit fit = KVCALC_TRY(make_memory_fit(question));
+  fit.speed = speed_of(fit.deployment, fit.plan, KVCALC_TRY(demand_of(question.scenario, fit.context)));
   return fit;
 }
 

@@ -33,5 +33,6 @@ struct Fit {
 };
 
 Result<Fit> make_fit(const Question& question);
+Result<Fit> make_memory_fit(const Question& question);  // with no speed
 
 }  // namespace kvcalc

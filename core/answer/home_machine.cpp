@@ -17,8 +17,4 @@ const Engine* offloading_engine(Engines known) {
   return found == known.end() ? nullptr : *found;
 }
 
-double bits_a_weight(const Model& model, Bytes weights) {
-  return weights.real() * 8 / std::max(count_parameters(model).total.real(), 1.0);
-}
-
 }  // namespace kvcalc

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "engine/engines.hpp"
-#include "model/model.hpp"
 #include "scenario/scenario.hpp"
 
 namespace kvcalc {
@@ -14,7 +13,5 @@ const Engine* offloading_engine(Engines known);  // null in a module that has no
 
 // System memory is read so slowly that finer weights are not put there.
 inline constexpr double kOffloadBelowBits = 5.2;
-
-double bits_a_weight(const Model& model, Bytes weights);
 
 }  // namespace kvcalc

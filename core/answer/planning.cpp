@@ -3,15 +3,13 @@
 namespace kvcalc {
 namespace {
 
-constexpr std::string_view kPlacementSettings = "gpu-layers cpu-moe-layers cpu-ffn-layers kv-offload cpu-offload";
-
 // What was moved to system memory to suit the user's own device would only slow a larger one down.
 Settings changes_for_every_setup(const Fit& fit) {
   // A free change that only saves memory, such as a lower limit on requests, suits the user's own device alone.
   const bool is_held_back = lack_of(fit.deployment, fit.plan) == Lack::kEngineLimit;
   Settings changes = is_held_back ? fit.free_changes() : Settings();
   if (!runs_from_host(fit.plan)) return changes;
-  for (const std::string_view name : split(kPlacementSettings, ' ')) changes.set(name, "");
+  for (const std::string_view name : split(fit.deployment.scenario.engine->host_settings, ' ')) changes.set(name, "");
   return changes;
 }
 
@@ -35,7 +33,7 @@ Result<Planning::Lead> deploy_lead(const Question& question, const Planning& pla
 }  // namespace
 
 Result<Planning> make_planning(const Question& question) {
-  Planning planning{.fit = KVCALC_TRY(make_fit(question))};
+  Planning planning{.fit = KVCALC_TRY(make_memory_fit(question))};
   Fit& fit = planning.fit;
   const Scenario& scenario = question.scenario;
   planning.load = KVCALC_TRY(load_of(question, fit.context));

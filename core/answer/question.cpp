@@ -102,8 +102,6 @@ Result<Scenario> Question::scenario_for(const Model& model, const Settings& chan
   return changed;
 }
 
-Result<Scenario> Question::scenario_with(const Settings& changes) const { return scenario_for({}, changes); }
-
 Settings Question::lapses_in(const Scenario& changed) const {
   const auto& speed = scenario.options<SpeedOptions>();
   return speed.measured && speed.measured_on != set_up_of(changed) ? Settings().set("measured-speed", "") : Settings();

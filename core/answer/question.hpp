@@ -34,9 +34,8 @@ struct Question {
   std::vector<std::string> warnings;
   std::vector<std::string> guesses;  // memory that was asked for and is not counted
 
-  // The scenario of one of `models`, with some settings changed.
+  // The scenario of one of `models`, or of any other model, with some settings changed.
   [[nodiscard]] Result<Scenario> scenario_for(const Model& model, const Settings& changes = {}) const;
-  [[nodiscard]] Result<Scenario> scenario_with(const Settings& changes) const;  // where there is no model
   [[nodiscard]] Settings settings_for(const Model& model) const;
 
   // Clears a measured speed that does not hold for `changed`.

@@ -122,10 +122,10 @@ Result<std::optional<Remedy>> offload_at_home(const Question& question, const Se
   const Model& model = deployment.model();
   Settings changes;
   changes.set("engine", engine->id).set("context", digits(context));
-  if (!scenario.weights && bits_a_weight(model, deployment.weights.total) >= kOffloadBelowBits) {
+  if (!scenario.weights && deployment.weights.bits_each() >= kOffloadBelowBits) {
     for (const std::string_view format : split(engine->weight_ladder, ' ')) {
       changes.set("weight-dtype", format);
-      if (bits_a_weight(model, serve_weights(model, format, {}).total) < kOffloadBelowBits) break;
+      if (serve_weights(model, format, {}).bits_each() < kOffloadBelowBits) break;
     }
   }
   Settings all = variant;

@@ -12,7 +12,6 @@ namespace kvcalc {
 namespace {
 
 constexpr Count kContextStep = 1024;
-constexpr double kWorthQuantising = 0.9;  // of the size as stored
 constexpr double kCoarseBelowBits = 4;
 
 // One precision, to be tried on every model.
@@ -24,13 +23,13 @@ struct Rung {
 Result<std::vector<Rung>> ladder_of(const Question& question, Count context) {
   Settings base;
   base.set("context", digits(context));
-  std::vector<Rung> ladder{{base, KVCALC_TRY(question.scenario_with(base))}};
+  std::vector<Rung> ladder{{base, KVCALC_TRY(question.scenario_for({}, base))}};
   const Scenario own = ladder.front().scenario;
   if (!own.weight_format.empty()) return ladder;
   const bool has_ladder = own.engine != nullptr && !own.engine->weight_ladder.empty();
   for (const std::string_view format : has_ladder ? split(own.engine->weight_ladder, ' ') : smaller_weights(own)) {
     base.set("weight-dtype", format);
-    ladder.push_back({base, KVCALC_TRY(question.scenario_with(base))});
+    ladder.push_back({base, KVCALC_TRY(question.scenario_for({}, base))});
   }
   return ladder;
 }
@@ -38,7 +37,7 @@ Result<std::vector<Rung>> ladder_of(const Question& question, Count context) {
 class Placer {
  public:
   Placer(const Question& question, const Load& load, Count context, const Model& model)
-      : question_(question), load_(load), context_(context), model_(model), parameters_(count_parameters(model)) {}
+      : question_(question), load_(load), context_(context), model_(model) {}
 
   // The finest precision that the devices hold wins, down to 4 bits. Then system memory is tried, before coarser ones.
   std::optional<Runnable> place(const std::vector<Rung>& ladder) {
@@ -54,9 +53,9 @@ class Placer {
       Result<Deployment> deployment = deploy(model_, rung.scenario);
       if (!deployment || !deployment->footprint.weights_known) continue;
       const Bytes weights = deployment->weights.total;
-      if (as_stored > Bytes() && weights >= scaled(as_stored, kWorthQuantising)) continue;
+      if (as_stored > Bytes() && !is_worth_quantising(as_stored, weights)) continue;
       if (as_stored == Bytes()) as_stored = weights;
-      const double bits = bits_of(*deployment);
+      const double bits = deployment->weights.bits_each();
       if (std::optional<Runnable> run = bits < kCoarseBelowBits ? offload() : std::nullopt) return run;
       if (weights > all_memory(rung.scenario)) {
         was_sized = true;
@@ -78,10 +77,6 @@ class Placer {
   bool has_fitted = false;
 
  private:
-  [[nodiscard]] double bits_of(const Deployment& deployment) const {
-    return deployment.weights.total.real() * 8 / parameters_.total.real();
-  }
-
   // No engine holds more weights than this; the margin is for towers that it leaves out.
   [[nodiscard]] static Bytes all_memory(const Scenario& scenario) {
     Bytes memory = scenario.unlike_devices.empty() ? scenario.device.memory * scenario.layout.devices() : Bytes();
@@ -104,16 +99,16 @@ class Placer {
     has_fitted = true;
     Served served = load_.serve(deployment, plan);
     if (served.service == Service::kMissed) return std::nullopt;
-    const Count own = std::max({model_.context.value, model_.native_context, context_});
+    const Count own = std::max(model_.longest_context(), context_);
     const Count longest = longest_context(deployment, {.sure = true, .most = own, .step = kContextStep});
     using enum Runnable::Tier;
-    const Runnable::Tier tier = bits_of(deployment) < kCoarseBelowBits ? kCoarse
-                                : runs_from_host(plan)                 ? kOffloaded
-                                                                       : kOnDevice;
+    const Runnable::Tier tier = deployment.weights.bits_each() < kCoarseBelowBits ? kCoarse
+                                : runs_from_host(plan)                            ? kOffloaded
+                                                                                  : kOnDevice;
     Settings choice = differences(question_.settings, changes);
     if (const Engine* engine = deployment.scenario.engine) choice.set("engine", engine->id);  // it may be ours
     return Runnable{.model = &model_,
-                    .parameters = parameters_,
+                    .parameters = count_parameters(model_),
                     .changes = std::move(choice),
                     .weight_format = deployment.footprint.resolved.weight_format,
                     .cache_format = deployment.footprint.key_format,
@@ -130,7 +125,6 @@ class Placer {
   const Load& load_;
   Count context_;
   const Model& model_;
-  ParameterCounts parameters_;
 };
 
 void sort_runs(std::vector<Runnable>& runs, std::string_view order) {

@@ -167,6 +167,8 @@ std::optional<Setup> SetupSearch::replicate_for_memory(Layout layout, Count most
   const Deployment* deployment = lay_out(layout);
   if (deployment == nullptr || !could_hold(most_requests(layout, &deployment->footprint))) return std::nullopt;
 
+  if (layout.pp > 1 && is_short_even_with(layout, most_replicas)) return std::nullopt;
+
   Count too_few = layout.replicas - 1;
   std::optional<Plan> plan = plan_for(layout);
   while (plan && sure_requests(*plan) < users) {
@@ -183,6 +185,18 @@ std::optional<Setup> SetupSearch::replicate_for_memory(Layout layout, Count most
   }
   if (!plan) return std::nullopt;
   return Setup{layout, deployment_.footprint.key_format, *std::move(plan)};
+}
+
+// Most pipelines lose to a set-up that was found already, which one stage is enough to show.
+bool SetupSearch::is_short_even_with(Layout layout, Count replicas) {
+  const Scenario& scenario = deployment_.scenario;
+  layout.replicas = std::min(replicas, std::max(scenario.users, layout.replicas));
+  Deployment& deployment = *lay_out(layout);
+  deployment.footprint.is_probe = true;
+  const Result<Plan> plan = deployment.plan(context_);
+  deployment.footprint.is_probe = false;
+  // Each replica takes system memory too, so fewer may fit there where more do not.
+  return !plan || (sure_requests(*plan) < scenario.users && host_overflow(deployment.scenario, *plan) <= Bytes());
 }
 
 // No engine fits more in one replica than this, which leaves out its overheads and any towers. Without the footprint
@@ -207,7 +221,7 @@ Count SetupSearch::most_requests(const Layout& layout, const Footprint* footprin
   return most * layout.dp;
 }
 
-const Deployment* SetupSearch::lay_out(const Layout& layout) {
+Deployment* SetupSearch::lay_out(const Layout& layout) {
   const auto [found, is_new] = laid_out_.try_emplace({layout.tp, layout.pp, layout.dp});
   std::optional<Deployment>& deployment = found->second;
   if (is_new) {

@@ -50,11 +50,12 @@ class SetupSearch {
   std::optional<Setup> replicate(Layout layout, const Load* load = nullptr, Count most = kMostDevices);
 
   // Null for a layout that cannot run. It lasts until the next call.
-  const Deployment* lay_out(const Layout& layout);
+  Deployment* lay_out(const Layout& layout);
 
  private:
   std::optional<Plan> plan_for(const Layout& layout);
   std::optional<Setup> replicate_for_memory(Layout layout, Count most_replicas);
+  bool is_short_even_with(Layout layout, Count replicas);
   [[nodiscard]] Count most_requests(const Layout& layout, const Footprint* footprint);
 
   Deployment deployment_;

@@ -11,9 +11,8 @@ namespace {
 
 constexpr std::string_view kCommonlyRented = "h100-sxm h200 b200 a100-80 l40s l4 rtx-pro-6000 rtx-5090 rtx-4090 mi300x";
 constexpr double kHoursInMonth = 730;
-constexpr double kWorthQuantising = 0.9;  // of the weights' size
-constexpr double kWorthPaying = 1.05;     // in speed, for a dearer set-up to join the frontier
-constexpr Count kFrontierReach = 8;       // times the devices of the smallest set-up
+constexpr double kWorthPaying = 1.05;  // in speed, for a dearer set-up to join the frontier
+constexpr Count kFrontierReach = 8;    // times the devices of the smallest set-up
 // Deeper pipelines take long to search, and few would run one to save a device or two.
 constexpr Count kUsualStages = 10;
 constexpr Count kQuantisedStages = 3;
@@ -64,7 +63,7 @@ Result<std::vector<Precision>> candidate_precisions(const Question& question, Co
       if (!deployment && precisions.empty()) return Refusal(deployment.error());
       if (!deployment) continue;
       if (precisions.empty()) own_weights = deployment->weights.total;
-      if (step > 0 && deployment->weights.total >= scaled(own_weights, kWorthQuantising)) break;
+      if (step > 0 && !is_worth_quantising(own_weights, deployment->weights.total)) break;
       precisions.push_back(
           {changes, static_cast<int>((2 * step) + !cache.empty()), SetupSearch(*std::move(deployment), context)});
     }

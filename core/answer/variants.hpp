@@ -29,6 +29,9 @@ std::string variant_label(const Scenario& scenario, const Variant& variant);
 // The 8-bit and then the 4-bit weight type that the scenario's engine offers.
 std::vector<std::string_view> smaller_weights(const Scenario& scenario);
 
+// Less than a tenth saved is not worth the loss.
+inline bool is_worth_quantising(Bytes stored, Bytes quantised) { return quantised < scaled(stored, 0.9); }
+
 // The 8-bit cache type that the scenario's engine offers.
 std::string_view eight_bit_cache(const Scenario& scenario);
 

@@ -45,6 +45,7 @@ struct Engine {
   std::string_view speed_terms;         // its columns of data/speed_terms.tsv
 
   bool splits_tensors = true;                // if not, devices only share out whole layers
+  std::string_view host_settings = {};       // those that move part of the model to system memory
   bool offloads = false;                     // it can keep weights and cache in system memory
   std::string_view allocation_setting = {};  // fixes the cache's size whatever the requests need, unless it is "auto"
 

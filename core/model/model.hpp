@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
@@ -49,6 +50,8 @@ struct Model {
   std::vector<std::string> cache_guesses;
   std::vector<std::string> weight_guesses;  // these fall away when the user states the weights
   std::vector<std::string> notes;           // worth knowing, but no guess
+
+  [[nodiscard]] Count longest_context() const { return std::max(context.value, native_context); }  // without scaling
 };
 
 }  // namespace kvcalc

@@ -17,11 +17,9 @@ std::optional<T> only_if(bool known, T value) {
   return known ? std::optional(value) : std::nullopt;
 }
 
-Count longest_by_model(const Model& model) { return std::max(model.context.value, model.native_context); }
-
 void add_longest_context(Table& table, const Fit& fit) {
   const Model& model = fit.deployment.model();
-  const Count own = longest_by_model(model);
+  const Count own = model.longest_context();
   const bool memory_binds = own == 0 || fit.longest_context < own;
   const bool unlimited = fit.longest_context == kLongestContext;
   table.pair("Longest context by memory", unlimited ? "no limit" : plural(fit.longest_context, "token"),
@@ -114,7 +112,7 @@ Json fit_data(const Question& question, const Fit& fit) {
       {"concurrent_requests", only_if(known, plan.requests)},
       {"max_context", only_if(known, fit.longest_context)},
       {"model_context",
-       only_if(longest_by_model(fit.deployment.model()) > 0, longest_by_model(fit.deployment.model()))},
+       only_if(fit.deployment.model().longest_context() > 0, fit.deployment.model().longest_context())},
       {"kv_tokens", known ? plan.kv_tokens : std::nullopt},
       {"max_concurrency", known ? plan.max_concurrency : std::nullopt},
       {"per_device", std::move(per_device)},

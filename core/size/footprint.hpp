@@ -27,6 +27,7 @@ struct Footprint {
   Eviction eviction;
   Layout layout;
   std::vector<Stage> stages;
+  bool is_probe = false;  // only whether the users fit is asked, so an engine may stop at a stage that is short
 
   // For one whole copy of the model.
   ServedWeights served;  // by layer, for an engine that places layers itself

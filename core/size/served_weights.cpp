@@ -1,6 +1,7 @@
 #include "size/served_weights.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "model/weight_format.hpp"
 
@@ -9,26 +10,38 @@ namespace {
 
 using Role = Tensor::Role;
 
+bool is_copied(Role role) { return role == Role::kLatent || role == Role::kRouter || role == Role::kSmall; }
+
 Bytes& share_of(Spread& spread, Role role) {
-  switch (role) {
-    case Role::kKeyValue:
-      return spread.by_kv_head;
-    case Role::kExpert:
-      return spread.experts;
-    case Role::kLatent:
-    case Role::kRouter:
-    case Role::kSmall:
-      return spread.copied;
-    default:
-      return spread.split;
+  if (role == Role::kKeyValue) return spread.by_kv_head;
+  if (role == Role::kExpert) return spread.experts;
+  return is_copied(role) ? spread.copied : spread.split;
+}
+
+Arithmetic arithmetic_of(const Model& model) {
+  Arithmetic arithmetic;
+  std::vector<std::array<bool, 2>> halves(model.architecture.layers.size());
+  for (const Tensor& tensor : model.weights.tensors) {
+    const double count = tensor.rows.real() * tensor.columns.real() * tensor.copies.real();
+    const Role role = tensor.role;
+    arithmetic.all += count;
+    if (tensor.layer < 0) continue;
+    if (tensor.layer < std::ssize(halves) && role != Role::kSmall)
+      halves[static_cast<std::size_t>(tensor.layer)]
+            [role == Role::kMlp || role == Role::kExpert || role == Role::kRouter] = true;
+    if (role == Role::kTower || role == Role::kEmbedding) continue;
+    (role == Role::kExpert ? arithmetic.experts : is_copied(role) ? arithmetic.copied : arithmetic.split) += count;
   }
+  for (const auto& [mixes, has_mlp] : halves) arithmetic.whole_layers += mixes && has_mlp ? 1 : 0.5;
+  return arithmetic;
 }
 
 }  // namespace
 
 ServedWeights serve_weights(const Model& model, std::string_view format, std::optional<Bytes> stated) {
   const Weights& weights = model.weights;
-  ServedWeights served{.layers = std::vector<Spread>(model.architecture.layers.size())};
+  ServedWeights served{.layers = std::vector<Spread>(model.architecture.layers.size()),
+                       .arithmetic = arithmetic_of(model)};
   served.known = stated || !weights.tensors.empty();
   if (stated) {
     served.total = *stated;

@@ -1,6 +1,7 @@
 // A model's weights as they are served, folded once so that any layout can be sized from them quickly.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,15 @@ struct Spread {
   [[nodiscard]] Bytes total() const { return split + by_kv_head + experts + copied; }
 };
 
+// What a token is multiplied by, whatever its format. Counts are of parameters.
+struct Arithmetic {
+  double split = 0;
+  double copied = 0;
+  double experts = 0;
+  double all = 0;           // with the embeddings, head and towers
+  double whole_layers = 0;  // one that only mixes tokens, or only has an MLP, is half
+};
+
 struct ServedWeights {
   std::vector<Spread> layers;
   Spread first_stage;  // embeddings and towers
@@ -27,7 +37,10 @@ struct ServedWeights {
   Bytes tied_head;     // the embedding matrix again, which a pipeline's last stage needs
   Bytes towers;        // part of first_stage
   Bytes total;
+  Arithmetic arithmetic;
   bool known = false;  // counted or stated
+
+  [[nodiscard]] double bits_each() const { return 8 * total.real() / std::max(arithmetic.all, 1.0); }
 };
 
 // `format` is empty for weights as they are stored.

@@ -1,15 +1,11 @@
 #include "speed/weight_work.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <string>
-#include <vector>
 
 namespace kvcalc::speed {
 namespace {
-
-using Role = Tensor::Role;
 
 // Bits for each weight, scales included, under which matrices count as 4-bit and as 8-bit.
 constexpr double kFourBitsUnder = 6.5;
@@ -18,37 +14,6 @@ constexpr double kEightBitsUnder = 13;
 // A stated size this near the counted one is the same format with another choice for the small matrices.
 constexpr double kSameFormatWithin = 0.15;
 constexpr double kDenseStretch = 1.9;  // Q8_0 over Q4_K, and 16 bits over Q8_0
-
-struct Parameters {
-  double split = 0;
-  double copied = 0;
-  double experts = 0;
-  double all = 0;
-};
-
-Parameters count_by_use(const Model& model) {
-  Parameters parameters;
-  for (const Tensor& tensor : model.weights.tensors) {
-    const double count = tensor.rows.real() * tensor.columns.real() * tensor.copies.real();
-    parameters.all += count;
-    if (tensor.layer < 0 || tensor.role == Role::kTower || tensor.role == Role::kEmbedding) continue;
-    const bool copied = tensor.role == Role::kLatent || tensor.role == Role::kRouter || tensor.role == Role::kSmall;
-    (tensor.role == Role::kExpert ? parameters.experts : copied ? parameters.copied : parameters.split) += count;
-  }
-  return parameters;
-}
-
-double whole_layers(const Model& model) {
-  std::vector<std::array<bool, 2>> halves(model.architecture.layers.size());
-  for (const Tensor& tensor : model.weights.tensors) {
-    if (tensor.layer < 0 || tensor.layer >= std::ssize(halves) || tensor.role == Role::kSmall) continue;
-    const bool mlp = tensor.role == Role::kMlp || tensor.role == Role::kExpert || tensor.role == Role::kRouter;
-    halves[static_cast<std::size_t>(tensor.layer)][mlp ? 1 : 0] = true;
-  }
-  double layers = 0;
-  for (const auto& [mixes, has_mlp] : halves) layers += mixes && has_mlp ? 1 : 0.5;
-  return layers;
-}
 
 // Of the whole model. Embeddings are looked up, not read, unless the head is tied to them; towers see no text.
 struct Reads {
@@ -121,7 +86,7 @@ WeightWork weight_work(const Deployment& deployment) {
   const Architecture& shape = model.architecture;
   const double tp = deployment.footprint.layout.tp.real();
   const double expert_devices = tp * deployment.footprint.layout.dp.real();
-  const Parameters parameters = count_by_use(model);
+  const Arithmetic& arithmetic = deployment.weights.arithmetic;
   const Reads reads = scenario.weights ? stated_reads(deployment) : reads_of(deployment.weights);
   const std::string format =
       lowercase(deployment.footprint.resolved.weight_format.empty() ? model.weights.format
@@ -129,17 +94,17 @@ WeightWork weight_work(const Deployment& deployment) {
   const double kv_devices = std::clamp(kv_heads_of(shape, tp), 1.0, tp);
   return {
       .dense = {.bytes = ((reads.split + reads.head) / tp) + (reads.by_kv_head / kv_devices) + reads.copied,
-                .flops = 2 * ((parameters.split / tp) + parameters.copied),
-                .type = type_of(reads.in_layers(), parameters.split + parameters.copied, format, scenario.device)},
+                .flops = 2 * ((arithmetic.split / tp) + arithmetic.copied),
+                .type = type_of(reads.in_layers(), arithmetic.split + arithmetic.copied, format, scenario.device)},
       .experts = {.bytes = reads.experts / expert_devices,
-                  .flops = 2 * parameters.experts / expert_devices,
-                  .type = type_of(reads.experts, parameters.experts, format, scenario.device)},
+                  .flops = 2 * arithmetic.experts / expert_devices,
+                  .type = type_of(reads.experts, arithmetic.experts, format, scenario.device)},
       .head_flops = 2 * shape.vocabulary.real() * shape.hidden_size.real() / tp,
       .head_bytes = reads.head / tp,
       .active_share = shape.experts > 0 ? std::min(shape.active_experts.real() / shape.experts.real(), 1.0) : 1,
-      .layers = whole_layers(model),
+      .layers = arithmetic.whole_layers,
       .expert_layers = reads.expert_layers,
-      .bits = 8 * deployment.weights.total.real() / std::max(parameters.all, 1.0),
+      .bits = deployment.weights.bits_each(),
   };
 }
 

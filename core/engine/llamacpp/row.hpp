@@ -24,6 +24,7 @@ inline constexpr Engine kEngine{
     .weight_ladder = "q8_0 q6_k q5_k_m q4_k_m iq4_xs iq3_m iq2_m iq2_xxs",
     .speed_terms = "local ggml",
     .splits_tensors = false,
+    .host_settings = "gpu-layers cpu-moe-layers cpu-ffn-layers kv-offload",
     .offloads = true,
     .allocation_setting = "ctx-size",
     .settings = settings,

@@ -22,6 +22,7 @@ inline constexpr Engine kEngine{
     .weight_ladder = "q8_0 q4_k_m",  // those that its library offers for nearly every model
     .speed_terms = "local ggml",
     .splits_tensors = false,
+    .host_settings = "gpu-layers cpu-moe-layers",
     .offloads = true,
     .allocation_setting = "num-ctx",
     .settings = settings,

@@ -123,7 +123,9 @@ Result<Plan> plan_fullest_stage(const Serving& serving, const StagePlanner& plan
   const std::vector<Stage>& stages = serving.footprint.stages;
   std::size_t fullest = 0;
   Plan plan = plan_stage_at(serving, 0, planner, stages.size() == 1 ? working : nullptr);
-  for (std::size_t index = 1; index < stages.size(); ++index) {
+  const bool may_stop =
+      serving.footprint.is_probe && serving.context <= serving.scenario.typical.value_or(serving.context);
+  for (std::size_t index = 1; index < stages.size() && !(may_stop && plan.requests < serving.scenario.users); ++index) {
     if (serving.scenario.unlike_devices.empty() && repeats_earlier_stage(stages, index)) continue;
     Plan other = plan_stage_at(serving, index, planner, nullptr);
     if (room_in(other) >= room_in(plan)) continue;

@@ -133,10 +133,6 @@ Bytes offloaded_from(const Serving& serving, const Stage& stage) {
   return std::clamp(stage.weights - tables, Bytes(), serving.facts().offload);
 }
 
-}  // namespace
-
-Count lora_rank(const Serving& serving) { return serving.options().lora_rank.value_or(kDefaultLoraRank); }
-
 Estimate draft_weights(const Serving& serving, const Stage& stage, const Loading& loading) {
   if (!serving.is_last(stage)) return {};
   Estimate weights = separate_draft(serving);
@@ -144,6 +140,10 @@ Estimate draft_weights(const Serving& serving, const Stage& stage, const Loading
   if (loading.holds_draft_tables) weights += Estimate::exact(draft_tables(serving));
   return weights;
 }
+
+}  // namespace
+
+Count lora_rank(const Serving& serving) { return serving.options().lora_rank.value_or(kDefaultLoraRank); }
 
 Estimate loaded_weights(const Serving& serving, const Stage& stage, const Loading& loading) {
   return model_weights(serving, stage, loading) + lora_slots(serving, stage) + draft_weights(serving, stage, loading) -

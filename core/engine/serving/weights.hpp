@@ -16,9 +16,6 @@ struct Loading {
 // Stated weights are taken as the model's own as loaded, its prediction layers included.
 Estimate loaded_weights(const Serving& serving, const Stage& stage, const Loading& loading);
 
-// The draft's part of those: the model's own prediction layers or a separate draft, and any tables that it holds.
-Estimate draft_weights(const Serving& serving, const Stage& stage, const Loading& loading);
-
 // What one replica leaves in system memory.
 Offloaded offloaded_weights(const Serving& serving);
 

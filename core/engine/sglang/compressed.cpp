@@ -48,7 +48,7 @@ void add_compressor(const Serving& serving, const CachePart& part, Count layers,
 }  // namespace
 
 Costs compressed_costs(const Serving& serving, const Stage& stage, Working* working) {
-  Costs costs;
+  Costs costs{.page = page_tokens(serving)};
   for (std::size_t index = 0; index < stage.layers.size(); ++index) {
     const Count layers = stage.layers[index];
     for (const CachePart& part : serving.architecture().kinds[index].parts) {

@@ -129,7 +129,9 @@ Costs costs_of(const Serving& serving, const Stage& stage, Working* working) {
           .window = std::round(totals.window.real() * all_layers),
           .span = totals.span,
           .state = totals.state,
-          .verified = verified_states(serving, stage, totals.state)};
+          .verified = verified_states(serving, stage, totals.state),
+          .page = page_tokens(serving),
+          .slots_each = totals.state > Bytes() ? state_slots_per_request(serving) : 0};
 }
 
 }  // namespace kvcalc::sglang

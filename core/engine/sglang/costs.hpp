@@ -13,6 +13,8 @@ struct Costs {
   Bytes state;        // a slot of recurrent state
   Bytes verified;     // the states that a running request keeps while its draft is checked
   Bytes fixed;        // taken before any token
+  Count page;         // in tokens
+  Count slots_each;   // of state, for a request
 };
 
 Costs costs_of(const Serving& serving, const Stage& stage, Working* working);

@@ -34,7 +34,7 @@ bool counts_spare_slot(const Serving& serving) {
 Count affordable_slots(const Serving& serving, const Costs& costs, Bytes pool) {
   const double ratio = serving.options().state_ratio.value_or(kStateRatio);
   const double states = pool.real() * ratio / (1 + ratio) / costs.state.real();
-  const Count each = state_slots_per_request(serving);
+  const Count each = costs.slots_each;
   const double drafts = costs.verified > Bytes() ? (serving.draft().tokens + 1).real() : 0;
   const double spare = counts_spare_slot(serving) ? 1 + drafts : 0;
   const Count slots = floor_to((states - spare) / (1 + (drafts / each.real())), 1);
@@ -49,7 +49,7 @@ Count affordable_slots(const Serving& serving, const Costs& costs, Bytes pool) {
 
 // Returns the bytes that state takes.
 Bytes divide_state(const Serving& serving, const Costs& costs, Bytes pool, Pools& pools) {
-  const Count each = state_slots_per_request(serving);
+  const Count each = costs.slots_each;
   const std::optional<Count> limit = request_limit(serving);
   pools.state_slots = serving.options().state_slots.value_or(
       !caches_prefixes(serving) && limit ? *limit : affordable_slots(serving, costs, pool));
@@ -67,7 +67,7 @@ std::optional<Count> capped_window_tokens(const Serving& serving, const Costs& c
                                              !serving.options().window_ratio && is_family(serving, "deepseek_v41*")
                                        : serving.follows(since::kWindowsByRequest) && !caches_prefixes(serving);
   if (!is_capped || !limit || costs.full == 0 || costs.window == 0) return std::nullopt;
-  const Count page = page_tokens(serving);
+  const Count page = costs.page;
   const Count step = serving.draft().tokens + 1;
   const Count tails = caches_prefixes(serving) ? kPrefixTails * (costs.span + page) : 0;
   const Count window = costs.span - (is_compressed ? 0 : 1);  // most models leave out the current token
@@ -75,21 +75,20 @@ std::optional<Count> capped_window_tokens(const Serving& serving, const Costs& c
   return round_up(each * *limit + prefill_chunk(serving) * (overlaps_steps(serving) ? 2 : 1) + page, page);
 }
 
-Count held_in_window(const Serving& serving, Count span) {
-  const Count page = page_tokens(serving);
-  return std::min(round_up(serving.context, page), span + page);
+Count held_in_window(const Serving& serving, const Costs& costs) {
+  return std::min(round_up(serving.context, costs.page), costs.span + costs.page);
 }
 
 }  // namespace
 
 // One prompt at a time also holds the chunk that it is reading.
-Count window_tokens_for(const Serving& serving, Count span, Count requests) {
-  const Count held = held_in_window(serving, span);
+Count window_tokens_for(const Serving& serving, const Costs& costs, Count requests) {
+  const Count held = held_in_window(serving, costs);
   return held * requests + std::clamp<Count>(serving.context - held, 0, prefill_chunk(serving));
 }
 
 Pools divide(const Serving& serving, const Costs& costs, Bytes pool) {
-  const Count page = page_tokens(serving);
+  const Count page = costs.page;
   Pools pools;
   pool -= costs.fixed;
   if (costs.state > Bytes()) pool -= divide_state(serving, costs, std::max(pool, Bytes()), pools);
@@ -102,29 +101,28 @@ Pools divide(const Serving& serving, const Costs& costs, Bytes pool) {
   pools.by_tokens = pools.tokens.real() / round_up(ceil_div(serving.context, serving.layout().dcp), page).real();
   if (costs.window > 0) {
     pools.window_tokens = capped.value_or(floor_to(pools.tokens.real() * ratio, page));
-    pools.by_window = (pools.window_tokens - window_tokens_for(serving, costs.span, 0)).real() /
-                      held_in_window(serving, costs.span).real();
+    pools.by_window =
+        (pools.window_tokens - window_tokens_for(serving, costs, 0)).real() / held_in_window(serving, costs).real();
   }
   const Count usual = std::clamp(pools.tokens * kRequestsPerContext / serving.context, kLeastRequests, kMostRequests);
   pools.most_running = std::min(request_limit(serving).value_or(usual), pools.tokens / 2);
   return pools;
 }
 
-Bytes request_share(const Serving& serving, const Costs& costs, Bytes pool) {
-  const double requests = divide(serving, costs, pool).requests();
+Bytes request_share(const Serving& serving, const Costs& costs, Bytes pool, double requests) {
   if (requests >= 1) return std::max(scaled(pool, 1 / requests), Bytes(1));
   // None fits, so this is the least pool that would hold one.
   const std::optional<Count> capped = capped_window_tokens(serving, costs);
   const double ratio = window_ratio(serving, costs);
-  const double tokens = round_up(ceil_div(serving.context, serving.layout().dcp), page_tokens(serving)).real();
-  const double window = window_tokens_for(serving, costs.span, 1).real();
+  const double tokens = round_up(ceil_div(serving.context, serving.layout().dcp), costs.page).real();
+  const double window = window_tokens_for(serving, costs, 1).real();
   double bytes = capped
                      ? (tokens * costs.full) + (capped->real() * costs.window)
                      : std::max(tokens, costs.window > 0 ? window / ratio : 0) * (costs.full + (ratio * costs.window));
   if (costs.state > Bytes()) {
     const std::optional<Count> limit = caches_prefixes(serving) ? std::nullopt : request_limit(serving);
     const double state_ratio = serving.options().state_ratio.value_or(kStateRatio);
-    const double for_one = (costs.state * (state_slots_per_request(serving) + 1) + costs.verified * 2).real();
+    const double for_one = (costs.state * (costs.slots_each + 1) + costs.verified * 2).real();
     Pools stated;
     bytes = serving.options().state_slots || limit ? bytes + divide_state(serving, costs, pool, stated).real()
                                                    : std::max(bytes, for_one / state_ratio) * (1 + state_ratio);

@@ -23,10 +23,10 @@ struct Pools {
 
 Pools divide(const Serving& serving, const Costs& costs, Bytes pool);
 
-// What a request costs of the whole pool, its part of whatever the fixed division leaves idle included.
-Bytes request_share(const Serving& serving, const Costs& costs, Bytes pool);
+// What a request costs of a pool that holds so many, its part of whatever the fixed division leaves idle included.
+Bytes request_share(const Serving& serving, const Costs& costs, Bytes pool, double requests);
 
 // The window pool's tokens that so many requests of full length need.
-Count window_tokens_for(const Serving& serving, Count span, Count requests);
+Count window_tokens_for(const Serving& serving, const Costs& costs, Count requests);
 
 }  // namespace kvcalc::sglang

@@ -21,6 +21,7 @@ inline constexpr Engine kEngine{
     .small_cache = "fp8",
     .small_weights = "fp8 int4",
     .speed_terms = "server sglang",
+    .host_settings = "cpu-offload",
     .settings = settings,
     .resolve = resolve,
     .plan = plan,

@@ -64,9 +64,10 @@ Estimate held_weights(const Serving& serving, const Stage& stage) {
   const Architecture& shape = serving.architecture();
   const Bytes head = serving.is_last(stage) ? kHalf * shape.vocabulary * shape.hidden_size / layout.tp : Bytes();
   const bool is_tied = serving.footprint.model->weights.tied_head;
-  Bytes layers;
-  for (const Spread& layer : serving.footprint.served.layers) layers += layer.total();
-  const Bytes split = scaled(layers / layout.tp, traits_of(serving).mlp_share * serving.share_of_layers(stage)) +
+  const ServedWeights& served = serving.footprint.served;
+  const Bytes layers = served.total - served.first_stage.total() - served.last_stage.total();
+  const Bytes split = scaled(serving.scenario.weights ? Bytes() : layers / layout.tp,
+                             traits_of(serving).mlp_share * serving.share_of_layers(stage)) +
                       (is_tied ? Bytes() : head);
   const bool copies_head = is_family(serving, is_tied ? "lfm2_moe" : "falcon_h1") && !serving.scenario.weights;
   const Bytes saved = serving.footprint.weights_known ? split - split / layout.dp : Bytes();
@@ -108,7 +109,7 @@ std::string room_for(double requests) { return plural(checked::truncate(std::max
 
 void explain(const Serving& serving, const Costs& costs, const Pools& pools, Plan& plan, Working& working) {
   if (costs.state > Bytes()) {
-    working.add(cat(pools.state_slots, " state slots, ", state_slots_per_request(serving), " for each request, hold ",
+    working.add(cat(pools.state_slots, " state slots, ", costs.slots_each, " for each request, hold ",
                     room_for(pools.by_state)));
   }
   working.add(
@@ -136,16 +137,16 @@ void add_notes(const Serving& serving, const Costs& costs, const Pools& pools, P
     plan.notes.emplace_back("SGLang takes 15% off the memory share for AMD's aiter kernels, past 8,192 tokens.");
   if (serving.options().text_only && serving.runs_encoders())
     plan.notes.emplace_back("SGLang loads this model's encoders even for text alone.");
-  if (serving.options().block_size.value_or(page_tokens(serving)) != page_tokens(serving)) {
-    plan.notes.push_back(cat("SGLang replaces block-size with ", page_tokens(serving), ", for its ",
-                             attention_backend(serving), " kernels."));
+  if (serving.options().block_size.value_or(costs.page) != costs.page) {
+    plan.notes.push_back(
+        cat("SGLang replaces block-size with ", costs.page, ", for its ", attention_backend(serving), " kernels."));
   }
 }
 
 // The pools cannot lend to one another, so mixed lengths draw on the full layers' alone.
 Batching batching_of(const Serving& serving, const Costs& costs, const Pools& pools) {
   const double token = std::max(costs.full > 0 ? costs.full : costs.window, 1.0);
-  return {.page_tokens = page_tokens(serving),
+  return {.page_tokens = costs.page,
           .step_tokens = prefill_chunk(serving),
           .prompts_apart = !own_options(serving).mixes_steps,
           .ramps = {{token / serving.layout().dcp.real(), 0}},
@@ -159,7 +160,7 @@ Plan plan_stage(const Serving& serving, const Stage& stage, Working* working) {
   const Pools pools = divide(serving, costs, plan.pool);
   plan.kv_tokens = pools.tokens;
   plan.max_concurrency = pools.requests();
-  plan.request = request_share(serving, costs, plan.pool);
+  plan.request = request_share(serving, costs, plan.pool, pools.requests());
   plan.batching = batching_of(serving, costs, pools);
   if (working != nullptr) {
     explain(serving, costs, pools, plan, *working);
@@ -177,9 +178,9 @@ void propose_division(const Serving& serving, std::vector<Proposal>& proposals) 
   const Costs costs = costs_of(serving, serving.footprint.stages.front(), nullptr);
   const Count wanted = ceil_div(serving.scenario.users, serving.layout().pools());
   Proposal proposal{cat("Divide the pool for ", plural(wanted, "request"), " of this length"), {}};
-  if (costs.state > Bytes()) proposal.changes.set("state-slots", digits(wanted * state_slots_per_request(serving)));
+  if (costs.state > Bytes()) proposal.changes.set("state-slots", digits(wanted * costs.slots_each));
   if (costs.window > 0 && costs.full > 0) {
-    const Count needed = window_tokens_for(serving, costs.span, wanted) + page_tokens(serving);
+    const Count needed = window_tokens_for(serving, costs, wanted) + costs.page;
     const double ratio = std::ceil(needed.real() / (serving.context * wanted).real() * kRatioPlaces) / kRatioPlaces;
     proposal.changes.set("window-ratio", decimal(std::min(ratio, 1.0), 3));
   }
