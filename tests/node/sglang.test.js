@@ -124,3 +124,10 @@ test("TensorRT-LLM is written --set only from 1.4, and reads it back", async () 
   const older = await ask(QWEN, { ...settings, "engine-version": "1.3" });
   assert.ok(!older.command.includes("--set") && older.command.includes("tokens_per_block to 64"), older.command);
 });
+
+test("a ModelOpt FP8 checkpoint needs a card of capability 8.9, and Qwen's own FP8 does not", async () => {
+  const on = (model, device) => ask(model, { engine: "sglang", device });
+  await assert.rejects(on("nvidia/Qwen3-8B-FP8", "a100-80"), /only on cards with FP8/);
+  assert.ok(pool(await on("nvidia/Qwen3-8B-FP8", "l40s")) > 0);
+  assert.ok(pool(await on("Qwen/Qwen3-8B-FP8", "a100-80")) > 0);
+});

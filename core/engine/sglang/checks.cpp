@@ -63,6 +63,17 @@ Result<> check_cache(const Serving& serving) {
   return {};
 }
 
+Result<> check_weights(const Serving& serving) {
+  const Device& device = serving.device();
+  const bool is_as_stored = serving.weight_format().empty() || serving.weight_format() == "fp8";
+  if (device.fp8 || device.vendor != "nvidia" || !is_as_stored ||
+      serving.footprint.model->weights.format != "ModelOpt FP8")
+    return {};
+  return refuse_setting("device",
+                        "SGLang runs ModelOpt's FP8 checkpoints only on cards with FP8 arithmetic, which the ",
+                        device.name, " lacks. Choose another card or checkpoint.");
+}
+
 Result<> check_draft(const Serving& serving) {
   const Draft& draft = serving.draft();
   if (draft.tokens == 0) return {};
@@ -104,7 +115,7 @@ Result<> check_layout(const Serving& serving) {
 }  // namespace
 
 Result<> check_launch(const Serving& serving) {
-  for (const auto check : {check_release, check_cache, check_draft, check_lora, check_layout})
+  for (const auto check : {check_release, check_cache, check_weights, check_draft, check_lora, check_layout})
     KVCALC_TRY(check(serving));
   return {};
 }

@@ -57,6 +57,17 @@ Bytes media_reserve(const Serving& serving) {
   return uses_ipc ? kMediaTransport : kEmbeddingCache;
 }
 
+// Gemma's embeddings, and so its tied head, are whole on every device.
+Bytes copied_embeddings(const Serving& serving, const Stage& stage) {
+  const Count tp = serving.layout().tp;
+  if (tp == 1 || !is_family(serving, "gemma3* gemma4*")) return {};
+  const ServedWeights& served = serving.footprint.served;
+  const Bytes tables = serving.is_first(stage)  ? served.first_stage.split - served.towers
+                       : serving.is_last(stage) ? served.tied_head
+                                                : Bytes();
+  return tables - tables / tp;
+}
+
 // DP attention still splits the MLPs and the head over all devices. LFM2's expert models load a tied head twice,
 // and Falcon-H1 keeps its head at float32.
 Estimate held_weights(const Serving& serving, const Stage& stage) {
@@ -73,7 +84,8 @@ Estimate held_weights(const Serving& serving, const Stage& stage) {
   const Bytes saved = serving.footprint.weights_known ? split - split / layout.dp : Bytes();
   const Loading loading{.rotary_bytes = is_family(serving, "nemotron_h*") ? 0 : kRotaryBytes,
                         .holds_draft_tables = true};
-  return loaded_weights(serving, stage, loading) + Estimate::exact((copies_head ? head : Bytes()) - saved);
+  return loaded_weights(serving, stage, loading) +
+         Estimate::exact((copies_head ? head : Bytes()) + copied_embeddings(serving, stage) - saved);
 }
 
 Estimate without_draft(const Serving& serving) {

@@ -7,14 +7,11 @@ const KNOWN: [command: RegExp, difference: RegExp][] = [
   [/DFlash2|Kimi-K3-DSpark/, /conv_group_size|markov_head_type/], // keys that these presets leave out
   [/nvidia\/\S+-(FP8|NVFP4) /, /^weights/], // these presets leave the head's exemption unsaid, so it is quantised
   [/gemma-4-12B/, /^weights/], // by its size, a table for each layer that the preset does not switch off
-  // Not traced: kvcalc is 3% heavier on the first, and 22% lighter on the second on an A100.
+  // Not traced: kvcalc is 3% heavier.
   [/Kimi-Linear.*--attn-dp-size/, /^weights/],
-  [/gemma-3-27b-it-FP8-dynamic.*--tp-size/, /^weights/],
   // Scales and padding change after the build, and logs show the result.
   [/DeepSeek-V4/, /^weights/], // and SGLang learns the experts' type from files that a preset lacks
   [/gpt-oss/, /^weights/],
-  // kvcalc does not know which cards can run a checkpoint's format.
-  [/nvidia\//, /modelopt_fp8 is not supported for the current GPU/],
 ];
 
 export const isKnown = (row: ServerRow, difference: string): boolean =>

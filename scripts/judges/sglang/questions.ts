@@ -1,7 +1,7 @@
 // The commands that SGLang is asked about: each preset as it is and under seeded settings, and every draft.
 import type { Settings } from "../../../wasm/src/index.js";
 import { library } from "../../library.js";
-import { draw, presetConfigs, type Question } from "../vllm/questions.js";
+import { draw, presetConfigs, type Question, splitQuestions } from "../vllm/questions.js";
 
 export type { Question };
 
@@ -106,5 +106,5 @@ export async function questions(version: string): Promise<Question[]> {
   for (const [model, settings] of chosen) {
     all.push(await questionFor(model, { device: "h200", context: String(CONTEXT), ...settings }, version));
   }
-  return all.filter((question) => question !== undefined);
+  return [...all.filter((question) => question !== undefined), ...(await splitQuestions(version, questionFor))];
 }

@@ -102,6 +102,18 @@ export async function questionFor(model: string, settings: Settings, version: st
   }
 }
 
+/** Each class decides for itself what it divides, so one preset of each model type is asked about on several devices. */
+export async function splitQuestions(version: string, ask: typeof questionFor): Promise<Question[]> {
+  const byType = new Map<unknown, Question>();
+  for (const [model, { model_type: type }] of presetConfigs()) {
+    for (const tp of ["4", "2"]) {
+      const question = byType.get(type) ?? (await ask(model, { device: "h200", context: "2048", tp }, version));
+      if (question) byType.set(type, question);
+    }
+  }
+  return [...byType.values()];
+}
+
 export async function questions(version: string): Promise<Question[]> {
   const all: (Question | undefined)[] = [];
   for (const model of presetConfigs().keys()) {
@@ -127,5 +139,5 @@ export async function questions(version: string): Promise<Question[]> {
   for (const [model, settings] of [...CHOSEN, ...drafts]) {
     all.push(await questionFor(model, { device: "h200", context: String(CONTEXT), ...settings }, version));
   }
-  return all.filter((question) => question !== undefined);
+  return [...all.filter((question) => question !== undefined), ...(await splitQuestions(version, questionFor))];
 }
