@@ -1,5 +1,6 @@
 #include "api/model_entry.hpp"
 
+#include <map>
 #include <memory>
 
 #include "api/handlers.hpp"
@@ -14,6 +15,8 @@
 
 namespace kvcalc {
 namespace {
+
+constexpr std::size_t kMostRemembered = 64;
 
 Result<Model> read_named(Json document, std::string_view name, const Settings& settings) {
   const std::string_view overrides = settings["hf-overrides"];
@@ -41,7 +44,13 @@ Result<std::string_view> preset_named(std::string_view name, const Settings& set
 
 Result<Model> read_preset(std::string_view name, const Settings& settings) {
   const std::string_view id = KVCALC_TRY(preset_named(name, settings));
-  return read_named(KVCALC_TRY(preset_document(id)), id, settings);
+  if (!settings["hf-overrides"].empty()) return read_named(KVCALC_TRY(preset_document(id)), id, settings);
+  // Each edit asks about the same few presets again, and reading one is a third of its grid.
+  thread_local std::map<std::string_view, Model> recent;
+  if (const auto found = recent.find(id); found != recent.end()) return found->second;
+  if (recent.size() == kMostRemembered) recent.clear();
+  Model model = KVCALC_TRY(read_named(KVCALC_TRY(preset_document(id)), id, settings));
+  return recent[id] = std::move(model);
 }
 
 // A draft that is named by a path has no config here, and is left to the engine's rule for its method.
