@@ -44,8 +44,8 @@ std::string why_idle(const Setting& setting, const Question& question, std::stri
   const bool is_shared = find_shared_setting(setting.name) != nullptr;
   if (engine == nullptr) {
     const bool pages_nothing = setting.name == "prefix-caching" && view != "traffic";
-    if (!is_shared || pages_nothing || has_word(kNeedEngine, setting.name) || has_word(kNeedOffload, setting.name))
-      return "without an engine";
+    if (!is_shared || pages_nothing || has_word(kNeedEngine, setting.name)) return "without an engine";
+    if (has_word(kNeedOffload, setting.name)) return "on these figures without an engine that offloads";
   } else if (!is_shared && find_engine_setting(*engine, setting.name) == nullptr) {
     return cat("in ", engine->name);
   }

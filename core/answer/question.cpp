@@ -1,12 +1,12 @@
 #include "answer/question.hpp"
-#include "answer/home_machine.hpp"
-#include "speed/settings.hpp"
 
 #include <algorithm>
 
+#include "answer/home_machine.hpp"
 #include "answer/idle_settings.hpp"
 #include "engine/engine.hpp"
 #include "scenario/setting.hpp"
+#include "speed/settings.hpp"
 #include "traffic/demand.hpp"
 
 namespace kvcalc {
@@ -46,8 +46,8 @@ Result<> settle_typical_length(Question& question, std::string_view view) {
     const traffic::Demand demand = KVCALC_TRY(traffic::read_demand(question.scenario.traffic, longest));
     const double typical =
         std::max(demand.mean_prompt + demand.mean_output, demand.mean_resident_tokens + (demand.mean_output / 2));
-    if (!demand.stated || typical >= longest.real()) return {};
-    question.scenario.typical = checked::truncate(typical);
+    if (!demand.stated || (typical >= longest.real() && question.scenario.traffic.shared_prefix == 0)) return {};
+    question.scenario.typical = std::min<Count>(checked::truncate(typical), longest);
     question.settings.set("typical", digits(*question.scenario.typical));
     question.takes_typical_from_lengths = true;
   }

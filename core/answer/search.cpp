@@ -206,8 +206,8 @@ Count SetupSearch::most_requests(const Layout& layout, const Footprint* footprin
   if (scenario.engine != nullptr && scenario.engine->offloads) return scenario.users;
   std::vector<Bytes>& cache = least_cache_[layout.tp];
   if (cache.empty())
-    cache =
-        least_cache_by_kind(deployment_.footprint, std::min(context_, scenario.typical.value_or(context_)), layout.tp);
+    cache = least_cache_by_kind(deployment_.footprint, typical_own_tokens(deployment_.footprint, scenario, context_),
+                                layout.tp);
   const ServedWeights& weights = deployment_.weights;
   const Bytes memory = scenario.device.memory + (scenario.engine != nullptr ? weights.towers : Bytes());
   Count most = scenario.users;

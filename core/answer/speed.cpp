@@ -1,15 +1,11 @@
 #include "answer/speed.hpp"
-#include "size/cache.hpp"
 
 #include <algorithm>
 
+#include "size/cache.hpp"
+
 namespace kvcalc {
 namespace {
-
-bool has_state(const Architecture& architecture) {
-  return std::ranges::any_of(
-      architecture.kinds, [](const LayerKind& kind) { return std::ranges::any_of(kind.parts, &CachePart::is_state); });
-}
 
 double pool_tokens(const Deployment& deployment, const Plan& plan, Count length) {
   if (plan.kv_tokens) return plan.kv_tokens->real();
@@ -27,14 +23,14 @@ Result<traffic::Demand> demand_of(const Scenario& scenario, Count context) {
 
 speed::Lengths lengths_of(const Deployment& deployment, const Plan& plan, const traffic::Demand& demand) {
   const Scenario& scenario = deployment.scenario;
-  const bool reuses = scenario.eviction.method.empty() &&
-                      scenario.prefix_caching.value_or(!has_state(deployment.footprint.architecture));
-  if (!reuses || !demand.stated) return {demand.mean_prompt, demand.mean_output, 0};
+  if (!demand.stated || !reuses_prefixes(deployment.footprint, scenario))
+    return {demand.mean_prompt, demand.mean_output, 0};
   // Histories between turns are kept in what the running requests leave free.
-  const double running_tokens = scenario.users.real() * demand.mean_resident_tokens;
+  const double running_tokens = scenario.users.real() * (demand.mean_resident_tokens - plan.shared_tokens.real());
   const double free_tokens =
       (pool_tokens(deployment, plan, demand.longest) * scenario.layout.pools().real()) - running_tokens;
-  return {demand.mean_prompt, demand.mean_output, demand.cached_share(std::max(free_tokens, 0.0))};
+  return {demand.mean_prompt, demand.mean_output,
+          demand.cached_share(std::max(free_tokens, plan.shared_tokens.real()))};
 }
 
 std::optional<Speed> speed_of(const Deployment& deployment, const Plan& plan, const traffic::Demand& demand) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/plain.hpp"
+#include "size/cache.hpp"
 
 namespace kvcalc {
 
@@ -33,17 +34,22 @@ void count_typical_requests(const Plan& typical, Count pools, Plan& plan, Workin
         beside_longest(plan.pool_low.value_or(plan.pool), typical.requests_low.value_or(typical.requests));
   plan.requests = beside_longest(plan.pool, typical.requests);
   if (working == nullptr) return;
-  working->add(cat("One request of full length, and the rest typical at ", working->size(typical.request),
-                   " each = ", plan.requests));
+  working->add(cat("One request of full length, and the rest typical at ", working->size(typical.request), " each",
+                   plan.shared_tokens > 0 ? cat(" beside the ", plan.shared_tokens, " tokens that all share") : "",
+                   " = ", plan.requests));
 }
 
 }  // namespace
 
 Result<Plan> plan_of(const Footprint& footprint, const Scenario& scenario, Count context, Working* working) {
   Plan plan = KVCALC_TRY(plan_at(footprint, scenario, context, working));
+  const Count own = typical_own_tokens(footprint, scenario, context);
   // An engine that allocates each request's cache whole gains nothing from shorter ones.
-  if (scenario.typical.value_or(context) < context && plan.request > Bytes() && !plan.allocated_cache) {
-    const Plan typical = KVCALC_TRY(plan_at(footprint, scenario, *scenario.typical, nullptr));
+  if (own < context && plan.request > Bytes() && !plan.allocated_cache) {
+    const Count length = std::min(*scenario.typical, context);
+    const Count page = scenario.engine != nullptr ? plan.batching.page_tokens : 1;
+    plan.shared_tokens = (length - own) / page * page;
+    const Plan typical = KVCALC_TRY(plan_at(footprint, scenario, length - plan.shared_tokens, nullptr));
     plan.typical_request = typical.request;
     if (plan.requests > 0) count_typical_requests(typical, footprint.layout.pools(), plan, working);
   }

@@ -67,6 +67,7 @@ struct Plan {
   Count requests;  // of full length, at once, over all pools of the deployment
 
   std::optional<Bytes> typical_request = {};  // where `requests` is one of full length and the rest typical
+  Count shared_tokens = 0;                    // of a prefix that the one holds for the rest
 
   // With the pool at the ends of its honest range. Unset where it is exact.
   std::optional<Bytes> pool_low = {};

@@ -44,7 +44,7 @@ Json memory_bar(const Deployment& deployment, const Plan& plan) {
 
 std::string headline_of(const Deployment& deployment, const Plan& plan, Count context) {
   const Scenario& scenario = deployment.scenario;
-  const std::string length = cat(" of ", describe_length(scenario, context));
+  const std::string length = cat(" of ", describe_length(scenario, plan, context));
   if (!deployment.pool_known())
     return cat("One request", length, " takes ", format_size(plan.request, scenario.view.units));
   if (plan.requests == 0 && scenario.users == 1) return cat("Not one request of ", plural(context, "token"), " fits");
@@ -84,9 +84,12 @@ std::string caption_of(const Deployment& deployment, const Plan& plan, Verdict v
 
 }  // namespace
 
-std::string describe_length(const Scenario& scenario, Count context) {
-  if (scenario.typical.value_or(context) >= context) return plural(context, "token");
-  return cat("typically ", plural(*scenario.typical, "token"), " (", context, " at most)");
+std::string describe_length(const Scenario& scenario, const Plan& plan, Count context) {
+  const std::string shared = plan.shared_tokens > 0 ? cat("the first ", plan.shared_tokens, " shared") : "";
+  if (scenario.typical.value_or(context) >= context)
+    return cat(plural(context, "token"), shared.empty() ? "" : cat(" (", shared, ")"));
+  return cat("typically ", plural(*scenario.typical, "token"), " (", context, " at most", shared.empty() ? "" : ", ",
+             shared, ")");
 }
 
 Report start_capacity_report(const Deployment& deployment, const Plan& plan, Count context,
@@ -117,8 +120,8 @@ void note_plan(Report& report, const Deployment& deployment, const Plan& plan) {
   note_estimated_memory(report, deployment.scenario.device);
 }
 
-Json working_block(Working working, const std::optional<Speed>& speed) {
-  if (speed) explain_speed(speed->pace, speed->estimate, working);
+Json working_block(Working working, const Plan& plan, const std::optional<Speed>& speed) {
+  if (speed && plan.requests > 0) explain_speed(speed->pace, speed->estimate, working);
   return steps_block(working);
 }
 

@@ -16,9 +16,10 @@ Report start_capacity_report(const Deployment& deployment, const Plan& plan, Cou
                              const std::optional<Speed>& speed, std::string_view more = "");
 
 void note_plan(Report& report, const Deployment& deployment, const Plan& plan);
-Json working_block(Working working, const std::optional<Speed>& speed);
+Json working_block(Working working, const Plan& plan, const std::optional<Speed>& speed);
 
-std::string describe_length(const Scenario& scenario, Count context);  // "32,768 tokens", with any typical length
+// "32,768 tokens", with any typical length and shared prefix.
+std::string describe_length(const Scenario& scenario, const Plan& plan, Count context);
 
 void note_estimated_memory(Report& report, const Device& device);
 // Says who offers a cache format or eviction that loses information, and that only a measurement shows what it costs.

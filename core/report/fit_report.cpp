@@ -144,7 +144,7 @@ Report start_fit_report(const Question& question, const Fit& fit, std::string_vi
 void add_fit_details(Report& report, const Question& question, const Fit& fit) {
   report.add(budget_table(fit));
   add_launch(report, question, fit);
-  report.add_folded(working_block(fit.working, fit.speed));
+  report.add_folded(working_block(fit.working, fit.plan, fit.speed));
 }
 
 Json report_fit(const Question& question, const Fit& fit) {

@@ -125,7 +125,7 @@ Report grid_report(const Question& question, const Grid& grid) {
   if (leads_with_remedy) add_remedies(report, grid.remedies, question.scenario.view.units);
   report.add(grid_table(question, grid));
   if (!leads_with_remedy) add_remedies(report, grid.remedies, question.scenario.view.units);
-  report.add(working_block(grid.working, grid.speed));
+  report.add(working_block(grid.working, grid.plan, grid.speed));
 
   for (const std::string& reason : grid.left_out) report.note("info", reason);
   for (const Grid::Row& other : grid.rows) {

@@ -77,7 +77,7 @@ std::string describe_load(const Planning& planning) {
   const Load& load = planning.load;
   return cat(load.rate > 0 ? cat(rounded(load.rate), load.rate == 1 ? " request" : " requests", " a second")
                            : plural(load.users, "request"),
-             " of ", describe_length(planning.fit.deployment.scenario, planning.fit.context));
+             " of ", describe_length(planning.fit.deployment.scenario, planning.fit.plan, planning.fit.context));
 }
 
 std::string describe_targets(const Targets& targets) {

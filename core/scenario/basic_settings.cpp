@@ -53,14 +53,17 @@ void read_kv_heads(Scenario& scenario, Value& value) {
 }
 
 void read_prices(Scenario& scenario, Value& value) {
-  for (std::string_view rest = value.text; !trim(rest).empty() && value.problem.empty();) {
+  constexpr std::string_view kForm = "It takes a price for each device, as in h100-sxm:2.50,l40s:0.80.";
+  std::string text(value.text);
+  std::ranges::replace(text, '=', ':');
+  if (!text.contains(':')) value.problem = kForm;
+  for (std::string_view rest = text; !trim(rest).empty() && value.problem.empty();) {
     const Device* device = listed_device(take_until(rest, ':'), value);
     // A comma may lie inside a price, so the last one before the next device's colon ends it.
     const std::size_t end = rest.contains(':') ? rest.rfind(',', rest.find(':')) : rest.find_last_not_of(", ") + 1;
     const double hourly = parse_price(rest.substr(0, end)).value_or(0);
     rest.remove_prefix(end < rest.size() ? end + 1 : rest.size());
-    if (device != nullptr && (hourly <= 0 || hourly > 1e6))
-      value.problem = "It takes a price for each device, as in h100-sxm:2.50,l40s:0.80.";
+    if (device != nullptr && (hourly <= 0 || hourly > 1e6)) value.problem = kForm;
     if (value.problem.empty()) scenario.prices.push_back({device->id, hourly});
   }
 }

@@ -119,4 +119,18 @@ CacheSize whole_cache(const Footprint& footprint, Count context, Working* workin
   return cache_of(footprint, layers_by_kind(footprint.architecture), {}, context, working);
 }
 
+bool reuses_prefixes(const Footprint& footprint, const Scenario& scenario) {
+  const bool has_state = std::ranges::any_of(footprint.architecture.kinds, [](const LayerKind& kind) {
+    return std::ranges::any_of(kind.parts, &CachePart::is_state);
+  });
+  return footprint.eviction.method.empty() && scenario.prefix_caching.value_or(!has_state);
+}
+
+Count typical_own_tokens(const Footprint& footprint, const Scenario& scenario, Count context) {
+  if (!scenario.typical) return context;
+  const Count typical = std::min(*scenario.typical, context);
+  const Count shared = scenario.traffic.shared_prefix;
+  return shared > 0 && shared < typical && reuses_prefixes(footprint, scenario) ? typical - shared : typical;
+}
+
 }  // namespace kvcalc

@@ -17,6 +17,12 @@ struct CacheSize {
 Count heads_on_one_device(const CachePart& part, Count tp);
 Count entries_held(const CachePart& part, Count context, const Eviction& eviction);
 
+// Not with eviction, nor unasked with recurrent state, which engines keep only at some points of a prompt.
+bool reuses_prefixes(const Footprint& footprint, const Scenario& scenario);
+
+// The tokens that a typical request adds to the pool: less a shared prefix, which is held once.
+Count typical_own_tokens(const Footprint& footprint, const Scenario& scenario, Count context);
+
 // Of one layer's part on one of `tp` devices.
 Bytes part_bytes(const Footprint& footprint, const CachePart& part, Count entries, Count tp);
 

@@ -32,9 +32,11 @@ Lengths in_range(const Lengths& lengths) {
 double most_running(const Work& work, const Lengths& lengths) {
   const Room& room = work.room;
   const double longest = room.held_bytes.at_mean(lengths.prompt + lengths.output);
-  const double typical =
-      room.reserves_output ? longest : room.held_bytes.at_mean(lengths.prompt + (lengths.output / 2));
-  const double by_memory = room.pool_bytes >= longest && typical > 0 ? std::floor(room.pool_bytes / typical) : HUGE_VAL;
+  const double own_tokens = lengths.prompt - room.shared_tokens + (lengths.output / (room.reserves_output ? 1 : 2));
+  const double own = room.held_bytes.at_mean(std::max(own_tokens, 1.0));
+  const double shared = room.held_bytes.at_mean(room.shared_tokens) - room.held_bytes.at_mean(0);
+  const double by_memory =
+      room.pool_bytes >= longest && own > 0 ? std::max(std::floor((room.pool_bytes - shared) / own), 1.0) : HUGE_VAL;
   return std::min(by_memory, room.most_running > 0 ? room.most_running : kMostInFlight);
 }
 

@@ -109,6 +109,7 @@ Room room_of(const Footprint& footprint, const Plan& plan) {
   const Batching& batching = plan.batching;
   Room room{.pool_bytes = batching.pool.value_or(plan.pool).real(),
             .held_bytes = {.fixed = batching.fixed.real()},
+            .shared_tokens = plan.shared_tokens.real(),
             .most_running = batching.most_running.real(),
             .reserves_output = batching.reserves_output};
   for (const auto& [bytes, until] : batching.ramps) room.held_bytes.add(bytes, until > 0 ? until.value() : kEndless);

@@ -48,7 +48,8 @@ struct Drafting {
 struct Room {
   double pool_bytes = 0;
   Growth held_bytes;
-  double most_running = 0;  // 0: no limit
+  double shared_tokens = 0;  // of each prompt, held once
+  double most_running = 0;   // 0: no limit
   bool reserves_output = false;
 };
 

@@ -216,3 +216,24 @@ test("the list takes the best precision, offloads only into stated RAM, sorts an
   assert.ok(descends(quick, "tokens_per_second") && quick.at(-1).tokens_per_second >= 40);
   assert.ok(quick.length < withRam.length);
 });
+
+test("a shared system prompt is held once, where prefixes are reused", async () => {
+  const load = { device: "h100-sxm", "kv-pool": `${100_000 * 147_456}B`, context: 5000, prompt: 4800, output: 200 };
+  const held = async (settings, model = "Qwen/Qwen3-8B") =>
+    (await fit({ models: [model], settings: { typical: "auto", ...load, ...settings } })).data.concurrent_requests;
+  const shared = { "shared-prefix": 4000 };
+  assert.equal(await held({}), 100_000 / 5000);
+  assert.equal(await held(shared), (100_000 - 4000) / 1000);
+  for (const off of [{ "prefix-caching": "off" }, { typical: "off" }])
+    assert.equal(await held({ ...shared, ...off }), 20);
+  // Of vLLM's 1,562 blocks of 64 tokens, one is never used, 62 are shared, and each request has 17 of its own.
+  assert.equal(await held({ ...shared, engine: "vllm" }), Math.floor((1562 - 1 - 62) / 17));
+  const hybrid = "Qwen/Qwen3.5-9B";
+  assert.equal(await held(shared, hybrid), await held({}, hybrid));
+});
+
+test("prices may be written with an equals sign, and a bare one is told the form", async () => {
+  const priced = (prices) => plan({ models: ["Qwen/Qwen3-8B"], settings: { prices } });
+  assert.deepEqual((await priced("h100-sxm=2.5,l40s=0.8")).csv, (await priced("h100-sxm:2.5,l40s:0.8")).csv);
+  await assert.rejects(priced("2.50"), /as in h100-sxm:2.50/);
+});

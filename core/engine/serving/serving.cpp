@@ -6,6 +6,7 @@
 #include "engine/deployment.hpp"
 #include "engine/serving/weights.hpp"
 #include "scenario/setting.hpp"
+#include "size/cache.hpp"
 
 namespace kvcalc {
 namespace {
@@ -123,8 +124,9 @@ Result<Plan> plan_fullest_stage(const Serving& serving, const StagePlanner& plan
   const std::vector<Stage>& stages = serving.footprint.stages;
   std::size_t fullest = 0;
   Plan plan = plan_stage_at(serving, 0, planner, stages.size() == 1 ? working : nullptr);
-  const bool may_stop =
-      serving.footprint.is_probe && serving.context <= serving.scenario.typical.value_or(serving.context);
+  // Where the rest are shorter, it is their plan that counts the requests.
+  const bool may_stop = serving.footprint.is_probe &&
+                        serving.context <= typical_own_tokens(serving.footprint, serving.scenario, kLongestContext);
   for (std::size_t index = 1; index < stages.size() && !(may_stop && plan.requests < serving.scenario.users); ++index) {
     if (serving.scenario.unlike_devices.empty() && repeats_earlier_stage(stages, index)) continue;
     Plan other = plan_stage_at(serving, index, planner, nullptr);
