@@ -30,6 +30,17 @@ Result<Planning::Lead> deploy_lead(const Question& question, const Planning& pla
   return lead;
 }
 
+// A remedy makes room, which is no help if the result is too slow.
+Result<bool> is_too_slow_after(const Question& question, const Planning& planning, const Remedy& remedy) {
+  const Model& model = question.models.front();
+  const Scenario scenario = KVCALC_TRY(question.scenario_for(model, remedy.changes));
+  const Count context = remedy.changes["context"].empty() ? planning.fit.context : scenario.contexts.front();
+  const Deployment deployment = KVCALC_TRY(deploy(model, scenario));
+  const Load load = context == planning.fit.context ? planning.load : KVCALC_TRY(load_of(question, context));
+  const Served served = load.serve(deployment, KVCALC_TRY(deployment.plan(context)));
+  return served.service != Service::kUnknown && !served.is_enough();
+}
+
 }  // namespace
 
 Result<Planning> make_planning(const Question& question) {
@@ -46,6 +57,10 @@ Result<Planning> make_planning(const Question& question) {
   planning.ranking = KVCALC_TRY(rank_setups(question, fit.context, planning.load, changes_for_every_setup(fit)));
   if (asks_what_to_get(planning) && !planning.ranking.setups.empty())
     planning.lead = KVCALC_TRY(deploy_lead(question, planning));
+  if (planning.load.asks_for_speed()) {
+    std::erase_if(fit.remedies,
+                  [&](const Remedy& remedy) { return is_too_slow_after(question, planning, remedy).value_or(true); });
+  }
   return planning;
 }
 

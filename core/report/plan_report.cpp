@@ -86,7 +86,12 @@ Report start_unmet_report(const Planning& planning) {
 }
 
 Report start_own_report(const Question& question, const Planning& planning) {
-  if (planning.fit.verdict == Verdict::kShort) return start_fit_report(question, planning.fit);
+  if (planning.fit.verdict == Verdict::kShort) {
+    Report report = start_fit_report(question, planning.fit);
+    if (planning.fit.remedies.empty() && planning.load.asks_for_speed())
+      offer_best(report, planning, "What would fit, and be fast enough", "");
+    return report;
+  }
   std::string more = describe_service(planning.load, planning.served.service);
   if (!question.scenario.device_named)
     append_item(more, "No device is chosen, so this is for a typical one; the set-ups below are on real ones.", " ");

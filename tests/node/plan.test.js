@@ -237,3 +237,19 @@ test("prices may be written with an equals sign, and a bare one is told the form
   assert.deepEqual((await priced("h100-sxm=2.5,l40s=0.8")).csv, (await priced("h100-sxm:2.5,l40s:0.8")).csv);
   await assert.rejects(priced("2.50"), /as in h100-sxm:2.50/);
 });
+
+test("with a rate or a target, every change on offer meets it once applied", async () => {
+  for (const load of [
+    { users: 500, context: "32k", "tokens-per-second": 30 },
+    { users: 8, context: "128k", "tokens-per-second": 5, device: "rtx-4090" },
+    { users: 64, context: "32k", rate: 5, prompt: "8k", output: 300 },
+  ]) {
+    const question = { models: ["Qwen/Qwen3-32B"], settings: { engine: "vllm", device: "h100-sxm", ...load } };
+    const { actions } = (await plan(question)).report.blocks.find(({ id }) => id === "remedies");
+    assert.ok(actions.length > 0);
+    for (const { label, apply } of actions) {
+      const { data } = await plan({ ...question, settings: { ...question.settings, ...apply } });
+      assert.equal(data.current.meets_targets, true, label);
+    }
+  }
+});
