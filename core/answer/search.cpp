@@ -81,10 +81,10 @@ bool SetupSearch::choose_device(const Device& device) {
       !has_word(engine->vendors, device.vendor))
     return false;
   deployment_.scenario.device = device;
-  if (!deployment_.footprint.resolved.cache_follows_device) return true;
+  if (!deployment_.footprint.resolved.device_case) return true;
 
   const Result<Resolved> resolved = resolve(deployment_.model(), deployment_.scenario);
-  if (!resolved || resolved->key_format == deployment_.footprint.resolved.key_format) return resolved.has_value();
+  if (!resolved || resolved->device_case == deployment_.footprint.resolved.device_case) return resolved.has_value();
   Result<Deployment> changed = deploy(deployment_.model(), deployment_.scenario);
   if (!changed) return false;
   *this = SetupSearch(*std::move(changed), context_);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -12,8 +13,8 @@ struct Resolved {
   std::string version = {};                 // the engine's
   const CacheFormat* key_format = nullptr;  // null: the model's 16-bit type
   std::string_view weight_format = {};      // empty: as stored
-  bool cache_follows_device = false;        // the engine chose the cache type, and may choose another on another device
-  Options derived = {};                     // what the engine works out once, so that each plan need not
+  std::optional<int> device_case = {};  // set where the defaults depend on the device; devices that agree get the same
+  Options derived = {};                 // what the engine works out once, so that each plan need not
 };
 
 inline Resolved as_stated(const Scenario& scenario) {

@@ -253,3 +253,15 @@ test("with a rate or a target, every change on offer meets it once applied", asy
     }
   }
 });
+
+test("a set-up on another device is sized by the engine's defaults there", async () => {
+  // SGLang keeps this model's n-gram tables in system memory on NVIDIA's cards, and on the device on AMD's.
+  const settings = { engine: "sglang", device: "b200", devices: "mi300x,h200", users: 8, context: "8k" };
+  const models = ["Qwen/Qwen3.8-Flash-Next"];
+  const { setups } = (await plan({ models, settings })).data;
+  assert.ok(setups.some(({ device }) => device === "mi300x"));
+  for (const setup of setups) {
+    const { data } = await fit({ models, settings: { ...settings, ...setup.settings } });
+    assert.equal(data.concurrent_requests, setup.concurrent_requests);
+  }
+});

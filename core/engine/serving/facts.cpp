@@ -86,6 +86,7 @@ Result<Resolved> resolve_serving(const Model& model, const Scenario& scenario, R
   if (acts("cpu-offload")) facts.offload = options.offload;
   if (options.text_only && acts("text-only")) rules.without_vision = rules.without_audio = true;
   read_tensors(model, rules, facts);
+  facts.copied_encoders = scaled(facts.encoders, options.copies_encoders ? 1 : rules.copied_encoder_share);
   resolved.derived.get<ServingFacts>() = std::move(facts);
 
   if (resolved.weight_format.empty() && is_unquantised(model) && acts("load-dtype"))

@@ -23,6 +23,7 @@ struct ServingFacts {
   Bytes doubled_keys;  // matrices that serve as both K and V, which engines load twice
 
   Bytes encoders;         // the vision and audio encoders that are loaded
+  Bytes copied_encoders;  // the part of those that tensor parallelism leaves whole
   Bytes unused_encoders;  // those that are left out
 
   bool has_ngram_tables = false;
@@ -44,6 +45,7 @@ struct ServingRules {
   bool without_vision = false;  // besides text-only
   bool without_audio = false;
   bool hosts_ngram_tables = false;
+  double copied_encoder_share = 0;
 };
 
 // Fills Resolved::derived with the ServingFacts. A setting that the engine's row does not list has no effect on them.

@@ -120,7 +120,7 @@ Estimate model_weights(const Serving& serving, const Stage& stage, const Loading
       kTablesAndPadding);
   weights += Estimate::exact(scaled(facts.doubled_keys / tp, serving.share_of_layers(stage)));
   if (!serving.is_first(stage)) return weights;
-  if (serving.options().copies_encoders) weights += Estimate::exact(facts.encoders - facts.encoders / tp);
+  weights += Estimate::exact(facts.copied_encoders - facts.copied_encoders / tp);
   return weights - Estimate::exact(facts.unused_encoders / tp);
 }
 

@@ -94,11 +94,12 @@ Result<Resolved> resolve(const Model& model, const Scenario& scenario, Resolved 
   // Most encoders load whatever the flags say.
   Scenario with_encoders = scenario;
   with_encoders.options<EngineOptions>().text_only = traits.drops_encoders;
+  const Device& device = scenario.device;
+  const bool may_host_tables = release >= since::kHostNgramTables.number() && is_among(model, "qwen4_exp*");
   const ServingRules rules{
       .oldest = since::kOldest,
       .without_vision = !traits.takes_media && is_among(model, "llama4*"),
-      .hosts_ngram_tables = release >= since::kHostNgramTables.number() && is_among(model, "qwen4_exp*") &&
-                            scenario.device.vendor != "amd" && scenario.device.shared == Bytes(),
+      .hosts_ngram_tables = may_host_tables && device.vendor != "amd" && device.shared == Bytes(),
   };
   Resolved resolved = KVCALC_TRY(resolve_serving(model, with_encoders, std::move(stated), rules));
   resolved.derived.get<Traits>() = traits;
@@ -107,10 +108,10 @@ Result<Resolved> resolve(const Model& model, const Scenario& scenario, Resolved 
   facts.has_mxfp4_experts &= is_among(model, "gpt_oss");                 // logs show no other model's experts padded
   facts.offload = Bytes(round_up(facts.offload.count(), kGiB.count()));  // its flag takes whole GiB
 
+  if (may_host_tables) resolved.device_case = rules.hosts_ngram_tables;
   if (resolved.key_format != nullptr) return resolved;
-  const Device& device = scenario.device;
-  resolved.cache_follows_device = traits.is_sparse_latent;
   const bool prefers_fp8 = device.fp4 && (device.vendor == "nvidia" || release >= since::kOne.number());
+  if (traits.is_sparse_latent) resolved.device_case = (resolved.device_case.value_or(0) * 2) + prefers_fp8;
   if (traits.is_compressed || (traits.is_sparse_latent && prefers_fp8)) resolved.key_format = find_cache_format("fp8");
   return resolved;
 }

@@ -64,6 +64,13 @@ void lower_sequences(const Serving& serving, Flags& flags) {
   }
 }
 
+// Read from the source: Gemma's newer encoders are transformers' own, and Muse Glimmer's divides only its attention.
+double copied_encoder_share(const Model& model) {
+  constexpr double kOutsideAttention = 0.75;
+  if (is_listed("gemma3n* gemma4*", model.family)) return 1;
+  return model.family.starts_with("muse_glimmer") ? kOutsideAttention : 0;
+}
+
 }  // namespace
 
 bool needs_block_per_sequence(const Serving& serving) {
@@ -107,7 +114,8 @@ Result<Resolved> resolve(const Model& model, const Scenario& scenario, Resolved 
   const ServingRules rules{.oldest = since::kV1Engine,
                            .without_vision = own.without_images && has_no_video,
                            .without_audio = own.without_audio,
-                           .hosts_ngram_tables = own.hosts_tables.value_or(hosts_tables)};
+                           .hosts_ngram_tables = own.hosts_tables.value_or(hosts_tables),
+                           .copied_encoder_share = copied_encoder_share(model)};
   Resolved resolved = KVCALC_TRY(resolve_serving(model, scenario, std::move(stated), rules));
 
   // Compressed attention has rules for two families, whose cache is never at 16 bits.
@@ -117,12 +125,12 @@ Result<Resolved> resolve(const Model& model, const Scenario& scenario, Resolved 
   facts.compresses_to_fp4 = shares_cache(model) && facts.release >= since::kFp4SharedCache.number();
   if (!is_type_stated && prefers_fp8_on_blackwell(model, facts)) {
     if (is_server_blackwell(scenario.device)) resolved.key_format = find_cache_format("fp8");
-    resolved.cache_follows_device = true;
+    resolved.device_case = is_server_blackwell(scenario.device);
   }
   if (!facts.pages_compressed || is_type_stated) return resolved;
   resolved.key_format =
       find_cache_format(facts.compresses_to_fp4 && is_server_blackwell(scenario.device) ? "nvfp4" : "fp8");
-  resolved.cache_follows_device = facts.compresses_to_fp4;
+  if (facts.compresses_to_fp4) resolved.device_case = is_server_blackwell(scenario.device);
   return resolved;
 }
 

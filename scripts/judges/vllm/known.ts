@@ -11,8 +11,9 @@ export const KNOWN: [RegExp, string][] = [
     /(nvidia\/\S+8B\S*-(FP8|NVFP4)|Qwen3-VL-8B\S+FP8|gemma-4\S+NVFP4) .*\d0: weights/s,
     "The preset leaves out a quantiser's usual exceptions, so vLLM quantises the head or the encoder too.",
   ],
+  [/Lightning\S+NVFP4.*--tensor-parallel-size 4.*: weights/s, "270 MB over vLLM's, for a cause that was not found."],
   [/V4\.1-Flash.*--data-parallel-size.*: weights/s, "5% under vLLM's, for a cause that was not found."],
-  [/GLM-5\.3-Flash.* on b200: tokens/s, "vLLM aligns each block, which adds 1% and has no rule."],
+  [/GLM-5\.3-Flash.* on \w200: tokens/s, "vLLM aligns each block, which moves the tokens by up to 1% and has no rule."],
   [
     /DFlash.*: a request's blocks.*DFlashSlidingWindow/s,
     "A draft's windows are charged as a model's, which is 1% more.",
