@@ -46,14 +46,32 @@ function newestRelease(name: string): string {
   return version;
 }
 
-/** Installs that release, or the newest, unless it is there already. `more` are further arguments for pip. */
-export function install(name: string, version = newestRelease(name), more: string[] = []): Environment {
+function requirementsOf(python: string, name: string): string[] {
+  const script = "import sys, importlib.metadata as m; print(*m.requires(sys.argv[1]), sep='\\n')";
+  return execFileSync(python, ["-c", script, name], { encoding: "utf8" }).trimEnd().split("\n");
+}
+
+interface Changes {
+  /** Further packages. */
+  more?: string[];
+  /** Those of its requirements that the judge does without. */
+  without?: RegExp;
+}
+
+/** Installs that release, or the newest, unless it is there already. */
+export function install(
+  name: string,
+  version = newestRelease(name),
+  { more = [], without }: Changes = {},
+): Environment {
   const home = join(JUDGES_HOME, `${name}-${version}`);
   const python = join(home, "bin", "python");
   if (!existsSync(join(home, "installed"))) {
     rmSync(home, { recursive: true, force: true });
     createEnvironment(home);
-    run(python, "-m", "pip", "install", "--quiet", "--no-compile", `${name}==${version}`, ...more);
+    const add = (...args: string[]): void => run(python, "-m", "pip", "install", "--quiet", "--no-compile", ...args);
+    add(`${name}==${version}`, ...more, ...(without ? ["--no-deps"] : []));
+    if (without) add(...requirementsOf(python, name).filter((line) => !without.test(line) && !/\bextra ==/.test(line)));
     writeFileSync(join(home, "installed"), "");
   }
   return { version, python };

@@ -106,7 +106,7 @@ async function differencesOf(row: Row): Promise<string[]> {
 
 export const judge: Judge<Row> = {
   async ask(version) {
-    const environment = install("mlx-lm", version, ["mlx[cpu]"]);
+    const environment = install("mlx-lm", version, { more: ["mlx[cpu]"] });
     const presets = presetsByType();
     const commands = await writtenCommands();
     const { types, flags, models, accepted } = askPython<Answers>(environment, new URL("ask.py", import.meta.url), {

@@ -8,12 +8,15 @@ import { differences } from "./differences.js";
 import { type Question, questions } from "./questions.js";
 import { type Answers, isServer, POOL_BYTES, type Row, type ServerRow } from "./record.js";
 
+/** no_gpu.py stands in for these. */
+const COMPILED = /^(sgl-|sglang-kernel|torchcodec)/;
+
 const keyOf = (row: ServerRow): string => `${row.settings.device} ${row.configs} ${row.command}`;
 const digest = (value: unknown): string => createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 8);
 
 /** A question that this release has answered is not asked again, so delete the record after a change to the Python. */
 async function ask(wanted: string | undefined) {
-  const environment = install("sglang", wanted);
+  const environment = install("sglang", wanted, { without: COMPILED });
   const { version } = environment;
   const before = readRecord<Row>("sglang");
   const answered = before.version === version ? before.rows : [];

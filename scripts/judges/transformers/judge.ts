@@ -48,7 +48,7 @@ async function differencesOf({ config, expected, failure }: Row): Promise<string
 export const judge: Judge<Row> = {
   /** The recorded release keeps its answers, and is asked only about rows that have none. */
   async ask(version) {
-    const environment = install("transformers", version, ["torch"]);
+    const environment = install("transformers", version, { more: ["torch"] });
     const recorded = readRecord<Row>("transformers");
     const rows =
       recorded.version === environment.version ? recorded.rows : recorded.rows.map(({ config }) => ({ config }));
