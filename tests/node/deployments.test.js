@@ -146,3 +146,23 @@ test("check judges each server of a file", async () => {
   await assert.rejects(check({}, file), /needs the device/);
   await assert.rejects(answer({ command: file }), /more than one server.*"crowded"/);
 });
+
+test("a written container names an image as its publisher tags it", async () => {
+  for (const [engine, version, image] of [
+    ["llama.cpp", "v0.4.1", "ghcr.io/ggml-org/llama.cpp:server-cuda-v0.4.1"],
+    ["llama.cpp", "9222", "ghcr.io/ggml-org/llama.cpp:server-cuda-b9222"],
+    ["vllm", "0.29", "vllm/vllm-openai:v0.29.0"],
+    ["ollama", "0.24.0", "ollama/ollama:0.24.0"],
+  ]) {
+    const settings = { engine, "engine-version": version, device: "rtx-4090", context: "8k", "launch-as": "compose" };
+    const { data } = await fit({ models: ["Qwen/Qwen3-8B"], settings });
+    assert.ok(data.command.includes(`"${image}"`), data.command);
+  }
+});
+
+test("an NVFP4 checkpoint's own GGUF file weighs what the checkpoint does", async () => {
+  const models = ["nvidia/Qwen3-235B-A22B-NVFP4"];
+  const { data } = await fit({ models, settings: { engine: "llama.cpp", device: "mi300x", context: "8k" } });
+  const read = await fit({ models, settings: { command: data.command, device: "mi300x" } });
+  assert.equal(read.data.per_device.weight_bytes, data.per_device.weight_bytes);
+});

@@ -24,7 +24,9 @@ std::string image_of(const Dialect& dialect, const Wanted& wanted) {
   if (version.starts_with('v') || version.starts_with('b')) version.erase(0, 1);
   if (std::ranges::count(version, '.') == 1) version += ".0";
   std::string image(dialect.image);
-  return image.replace(image.find("{}"), 2, version);
+  const std::size_t at = image.find('{');
+  if (image.ends_with("{tag}")) version.insert(0, version.contains('.') ? "v" : "b");
+  return image.replace(at, image.size() - at, version);
 }
 
 class Writer {

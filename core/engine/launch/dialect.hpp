@@ -57,7 +57,8 @@ struct Dialect {
   // For a kind of file that only this engine has, tried where no command is found. Empty for any other text.
   std::vector<Argument> (*read_own_file)(std::string_view text) = nullptr;
 
-  // For a compose file or a manifest: its image, with {} for the version, and the port that it listens on.
+  // For a compose file or a manifest: its image and the port that it listens on. The image ends in {} for the version,
+  // or in {tag} for that as a git tag: v0.4.1, b9222.
   std::string_view image = {};
   int port = 0;
   std::string_view entrypoint = {};  // where the image has the program, if not on its PATH

@@ -91,6 +91,7 @@ Result<std::string_view> served_format(const Model& model, std::string_view stat
   std::string_view format = stated;
   if (format.empty() && model.gguf_architecture.empty()) {
     format = format_in_name(file);
+    if (format == "nvfp4" && lowercase(model.weights.format).contains(format)) return std::string_view();
     if (format.empty()) format = has_mxfp4_experts(model.weights) ? "mxfp4_moe" : format_of_checkpoint(model);
   }
   if (has_word("bf16 fp16", format) && has_mxfp4_experts(model.weights)) return std::string_view();

@@ -206,7 +206,7 @@ const Dialect kDialect{
     .unmodelled = kUnmodelledFlags,
     .harmless = kHarmlessFlags,
     .finish = finish,
-    .image = "ghcr.io/ggml-org/llama.cpp:server-cuda-b{}",
+    .image = "ghcr.io/ggml-org/llama.cpp:server-cuda-{tag}",
     .port = 8080,
     .entrypoint = "/app/llama-server"};
 

@@ -192,7 +192,7 @@ constinit const Dialect kDialect{
     .switches = kSwitches,
     .abbreviates = true,
     .finish = finish,
-    .image = "lmsysorg/sglang:v{}",
+    .image = "lmsysorg/sglang:{tag}",
     .port = 30000,
 };
 

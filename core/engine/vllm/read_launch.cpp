@@ -227,7 +227,7 @@ constinit const Dialect kDialect{
     .switches = kSwitches,
     .abbreviates = true,
     .finish = finish,
-    .image = "vllm/vllm-openai:v{}",
+    .image = "vllm/vllm-openai:{tag}",
     .port = 8000,
 };
 
