@@ -9,7 +9,7 @@ import { type Question, questions } from "./questions.js";
 import { type Answers, isServer, POOL_BYTES, type Row, type ServerRow } from "./record.js";
 
 /** no_gpu.py stands in for these. */
-const COMPILED = /^(sgl-|sglang-kernel|torchcodec)/;
+const COMPILED = /^(sgl-|sglang-kernel)/;
 
 const keyOf = (row: ServerRow): string => `${row.settings.device} ${row.configs} ${row.command}`;
 const digest = (value: unknown): string => createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 8);
