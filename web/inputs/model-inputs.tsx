@@ -1,6 +1,6 @@
 // The models being compared, and every way to bring one in.
 import type { JSX } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Config } from "../../wasm/src/types.js";
 import { overflowsField } from "../paste/recognise.js";
 import { distinctFrom, isOwn, type Models, namedIfSeveral, nameOf, presetOf } from "../state/models.js";
@@ -24,7 +24,7 @@ type Dropped = (File | FileSystemEntry)[];
 
 /** Files may be dropped anywhere on the page. */
 function useDrops(onDrop: (dropped: Dropped) => void): void {
-  useEffect(() => {
+  useLayoutEffect(() => {
     const hasFiles = (event: DragEvent): boolean => !!event.dataTransfer?.types.includes("Files");
     document.ondragover = (event) => (hasFiles(event) && event.preventDefault()) || undefined;
     document.ondrop = (event) => {
@@ -39,7 +39,7 @@ function useDrops(onDrop: (dropped: Dropped) => void): void {
 
 /** Text may be pasted anywhere too, unless it is meant for the field that has the focus. */
 function usePastes(onPaste: (pasted: Dropped) => void): void {
-  useEffect(() => {
+  useLayoutEffect(() => {
     document.onpaste = (event) => {
       const text = event.clipboardData?.getData("text") ?? "";
       const files = [...(event.clipboardData?.files ?? [])];
