@@ -1,8 +1,11 @@
 // Python and notebook cells: strings, lists and the calls that take them. No condition is decided, so what an
 // indented line changes is doubtful.
 #include <algorithm>
+#include <optional>
 #include <utility>
 
+#include "base/units.hpp"
+#include "deploy_file/script/conditions.hpp"
 #include "deploy_file/script/expand.hpp"
 
 namespace kvcalc::deploy_file {
@@ -10,6 +13,10 @@ namespace {
 
 // Constructors that take an engine's flags as keywords, and the engine of each.
 constexpr std::string_view kConstructors = "LLM=vllm EngineArgs=vllm AsyncEngineArgs=vllm Engine=sglang";
+
+constexpr std::size_t kLongestArithmetic = 100;
+
+bool is_number(const WordList& words) { return words.size() == 1 && parse_number(words.front().text); }
 
 class Python {
  public:
@@ -96,17 +103,36 @@ class Python {
     return out;
   }
 
+  // A sum of whole numbers and of variables that hold them, such as 32 * 1024.
+  std::optional<Word> arithmetic() {
+    skip(" \t");
+    const std::string_view ahead = rest().substr(0, kLongestArithmetic);
+    const std::string_view written = trim(ahead.substr(0, ahead.find_first_of(",)]}:#\n")));
+    if (written.find_first_of("+-*/", 1) == std::string_view::npos || written.size() == kLongestArithmetic)
+      return std::nullopt;
+    std::string sum(written);
+    for (std::size_t at = 0; (at = sum.find('/', at)) != std::string::npos; ++at) {
+      if (sum[at + 1] != '/') return std::nullopt;  // one alone gives a fraction
+      sum.erase(at, 1);
+    }
+    const std::optional<Count> number = calculate(Traced::made_up(sum), scope_);
+    if (!number) return std::nullopt;
+    at_ += written.size();
+    return Word{Traced::made_up(digits(*number)), text_.part(written).span(), Notation::kFlowItem};
+  }
+
   // Lists are added as lists, and strings as strings. Any other operator gives what is not known.
   WordList expression() {
     const Reading::Level level(reading_);
     if (!level) return {};
+    if (std::optional<Word> number = arithmetic()) return {*std::move(number)};
     WordList words = term();
     while (level) {
       const bool adds = take("+");
       if (!adds && (rest().empty() || is_at(",)]}:\n"))) break;
       const bool is_string = is_at("'\"") || rest().starts_with("f\"") || rest().starts_with("f'");
       const WordList more = term();
-      if (!adds && !is_string) {
+      if (!is_string && (!adds || (is_number(words) && is_number(more)))) {
         words = {word_of(unknown_variable("(…)"))};
       } else if (words.size() == 1 && more.size() == 1) {
         words = {word_of(words.front().add(more.front()))};

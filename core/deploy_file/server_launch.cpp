@@ -71,6 +71,10 @@ class Sieve {
       has_positional_ &= !is_model;
       return {};
     }
+    if (flag != nullptr && !is_model && is_unknown(value) && !is_json(value) && value.text.contains("$(")) {
+      return refuse_setting("command", argument.name, " is worked out as the script runs, by ", in_quotes(value.text),
+                            ". Put the value in its place.");
+    }
     if (flag != nullptr && !is_model && (value.has(kDoubtful) || (is_unknown(value) && !is_json(value)))) {
       return refuse_setting("command", argument.name,
                             value.has(kDoubtful) ? " depends on a branch of the script that may or may not be taken"

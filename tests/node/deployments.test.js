@@ -166,3 +166,50 @@ test("an NVFP4 checkpoint's own GGUF file weighs what the checkpoint does", asyn
   const read = await fit({ models, settings: { command: data.command, device: "mi300x" } });
   assert.equal(read.data.per_device.weight_bytes, data.per_device.weight_bytes);
 });
+
+test("sums in Python are worked out, or else refused", async () => {
+  const script = (length) => `from vllm import LLM\nK = 1024\nllm = LLM("Qwen/Qwen3-8B", max_model_len=${length})`;
+  for (const length of ["8 * 1024", "4096+4096", "K * 6 + 2 * K", "16384 // 2"]) {
+    assert.equal((await answer({ command: script(length) })).context, 8192, length);
+  }
+  for (const length of ["(4096) + 4096", "unknown * 8", "K ** 2", "16384 / 3"]) {
+    await assert.rejects(answer({ command: script(length) }), /max_model_len/, length);
+  }
+  const changed = await answer({ command: script("8 * K"), context: 4096 });
+  assert.equal((await answer({ command: changed.command })).context, 4096);
+});
+
+test("a value that a command prints is refused by that command's name", async () => {
+  const command = "N=$(nvidia-smi -L | wc -l)\nvllm serve Qwen/Qwen3-8B -tp $N";
+  await assert.rejects(answer({ command }), /as the script runs, by "\$\(nvidia-smi\)"/);
+});
+
+test("KServe's least replicas are counted", async () => {
+  const command = `apiVersion: serving.kserve.io/v1beta1
+kind: InferenceService
+metadata: {name: llm}
+spec:
+  predictor:
+    minReplicas: 3
+    containers:
+      - {image: vllm/vllm-openai, args: [Qwen/Qwen3-8B, -tp, "2"]}`;
+  assert.equal((await answer({ command })).devices, 6);
+});
+
+test("an -ot pattern is read by the tensors that it matches", async () => {
+  const read = async (flags) => {
+    const command = `llama-server -m Qwen3-30B-A3B-Q4_K_M.gguf -c 8192 ${flags}`;
+    const { per_device, assumptions } = await answer({ command });
+    return [per_device.weight_bytes, assumptions.some((sentence) => sentence.includes("--override-tensor"))];
+  };
+  for (const [pattern, same] of [
+    ["exps", "--cpu-moe"],
+    [String.raw`blk\.\d+\.ffn_(up|down|gate)_exps\.weight`, "--cpu-moe"],
+    [String.raw`blk\.([0-9]|1[0-9])\.ffn_.*_exps\.`, "--n-cpu-moe 20"],
+  ]) {
+    assert.deepEqual(await read(`-ot '${pattern}=CPU'`), await read(same), pattern);
+  }
+  for (const pattern of ["ffn_(up|down)_exps", "ffn_", String.raw`\.[2-9][0-9]\.ffn_.*_exps`, "[0-9].ffn_.*_exps{1}"]) {
+    assert.equal((await read(`-ot '${pattern}=CPU'`))[1], true, pattern);
+  }
+});

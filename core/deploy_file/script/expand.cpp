@@ -82,7 +82,8 @@ class Expansion {
     } else if (mode_ != Mode::kText) {
       output = output_of(expander_.reading, script, expander_.scope);
     }
-    output ? add(*output, quoted) : add(unknown_variable(cat("(", leading_name(script.text), ")")), true);
+    const std::string_view program = std::string_view(script.text).substr(0, script.text.find_first_of(" \t\n()"));
+    output ? add(*output, quoted) : add(unknown_variable(cat("(", program, ")")), true);
   }
 
   // What stands between ${ and }.

@@ -61,7 +61,7 @@ struct Walk {
     if (const std::string_view name = node["name"].text(); !name.empty() && !node["services"]) {
       around.name = around.name.empty() || around.name == name ? std::string(name) : cat(around.name, "/", name);
     }
-    if (const Node replicas = node["deploy"] ? node["deploy"]["replicas"] : node["replicas"])
+    if (const Node replicas = node["deploy"] ? node["deploy"]["replicas"] : node.first_of("replicas minReplicas"))
       around.replicas = replicas.word();
     if (node["workerTemplate"]) around.nodes = parse_tokens(node["size"].text()).value_or(1);
     read_variables(reading, node.first_of(pass == Pass::kScripts ? "envs env" : "macros"), around.scope, around.scope);

@@ -4,6 +4,7 @@
 
 #include "engine/llamacpp/caches.hpp"
 #include "engine/llamacpp/llamacpp.hpp"
+#include "engine/llamacpp/tensor_override.hpp"
 #include "engine/llamacpp/unread_flags.hpp"
 
 namespace kvcalc::llamacpp {
@@ -42,10 +43,10 @@ bool read_all_experts(const Flag& flag, std::string_view value, Launch& launch) 
   return true;
 }
 
-// Of the patterns that -ot takes, the usual one is understood: every expert on the CPU.
 bool read_override(const Flag& flag, std::string_view value, Launch& launch) {
-  if (has_word("exps=CPU _exps=CPU .*exps.*=CPU .ffn_.*_exps.=CPU ffn_.*_exps=CPU \\.ffn_.*_exps\\.=CPU", value)) {
-    return read_all_experts(flag, "on", launch);
+  if (const std::optional<ExpertOverride> moved = read_expert_override(value)) {
+    launch.settings.set(flag.setting, moved->is_every_layer ? std::string(kEveryLayer) : digits(moved->layers));
+    return true;
   }
   if (!std::ranges::count(launch.unmodelled, "--override-tensor")) launch.unmodelled.emplace_back("--override-tensor");
   return true;
