@@ -25,6 +25,9 @@ constexpr Count kVitLargeLayers = 24;
 constexpr Count kVitLargeWidth = 1024;
 constexpr std::string_view kUnreadVisionDepth = "qwen* glm4v* kimi*";  // their configs have another key for it
 
+// Of Gemma 3n's encoders, the part that is timm's own module and is not divided. From the judge's weights.
+constexpr double kTimmShare = 0.39;
+
 bool is_among(const Model& model, std::string_view families) {
   return is_listed(families, model.model_type) || is_listed(families, model.family);
 }
@@ -48,7 +51,8 @@ double vision_factor(const Model& model) {
     width = tensor.rows;
   }
   if (!has_vision) return 1;
-  if (layers <= 1) return kVisionCut * kMostSizeFactor;  // a projection alone
+  if (is_among(model, "gemma3n*")) return kVisionCut * kLeastSizeFactor;  // no square matrices, but twice ViT-L's width
+  if (layers <= 1) return kVisionCut * kMostSizeFactor;                   // a projection alone
   if (is_among(model, kUnreadVisionDepth)) layers = kVitLargeLayers;
   const double size = (layers * width * width).real() / (kVitLargeLayers * kVitLargeWidth * kVitLargeWidth).real();
   return kVisionCut * std::clamp(1 - (kCutPerVitLarge * (size - 1)), kLeastSizeFactor, kMostSizeFactor);
@@ -70,6 +74,7 @@ Traits read_traits(const Model& model, const Scenario& scenario, int release) {
   Traits traits{.is_compressed = is_among(model, "deepseek_v4*") && has_part(model, Holds::kLatent)};
   traits.is_latent = has_part(model, Holds::kLatent) && !traits.is_compressed;
   traits.is_sparse_latent = traits.is_latent && has_part(model, Holds::kIndexer);
+  traits.has_state_alone = is_one && !has_part(model, Holds::kKeysAndValues) && !has_part(model, Holds::kLatent);
   traits.mlp_share = mlp_share(model);
   if (std::ranges::count(model.weights.tensors, Tensor::Role::kTower, &Tensor::role) == 0) return traits;
 
@@ -100,6 +105,7 @@ Result<Resolved> resolve(const Model& model, const Scenario& scenario, Resolved 
       .oldest = since::kOldest,
       .without_vision = !traits.takes_media && is_among(model, "llama4*"),
       .hosts_ngram_tables = may_host_tables && device.vendor != "amd" && device.shared == Bytes(),
+      .copied_encoder_share = is_among(model, "gemma3n*") ? kTimmShare : 0,
   };
   Resolved resolved = KVCALC_TRY(resolve_serving(model, with_encoders, std::move(stated), rules));
   resolved.derived.get<Traits>() = traits;

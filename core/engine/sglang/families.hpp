@@ -10,6 +10,7 @@ struct Traits {
   bool is_latent = false;
   bool is_sparse_latent = false;  // with an indexer
   bool is_compressed = false;     // DeepSeek-V4's attention
+  bool has_state_alone = false;   // its tokens cost nothing, and it gets one context of them unless more are asked for
   bool takes_media = false;
   bool drops_encoders = false;  // text-only is on, and a flag leaves this model's encoders out
   double vision_factor = 1;     // of the default memory share

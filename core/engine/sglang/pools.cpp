@@ -97,7 +97,8 @@ Pools divide(const Serving& serving, const Costs& costs, Bytes pool) {
   const double ratio = capped ? 0 : window_ratio(serving, costs);
   const double for_tokens = pool.real() - (capped.value_or(0).real() * costs.window);
   const Count affordable = floor_to(for_tokens / std::max(costs.full + (ratio * costs.window), 1.0), 1);
-  pools.tokens = std::min(affordable, serving.options().pool_tokens.value_or(affordable)) / page * page;
+  const Count unasked = traits_of(serving).has_state_alone ? serving.context : affordable;
+  pools.tokens = std::min(affordable, serving.options().pool_tokens.value_or(unasked)) / page * page;
   pools.by_tokens = pools.tokens.real() / round_up(ceil_div(serving.context, serving.layout().dcp), page).real();
   if (costs.window > 0) {
     pools.window_tokens = capped.value_or(floor_to(pools.tokens.real() * ratio, page));

@@ -172,7 +172,8 @@ Plan plan_stage(const Serving& serving, const Stage& stage, Working* working) {
   const Pools pools = divide(serving, costs, plan.pool);
   plan.kv_tokens = pools.tokens;
   plan.max_concurrency = pools.requests();
-  plan.request = request_share(serving, costs, plan.pool, pools.requests());
+  plan.request =
+      request_share(serving, costs, plan.pool, traits_of(serving).has_state_alone ? pools.by_state : pools.requests());
   plan.batching = batching_of(serving, costs, pools);
   if (working != nullptr) {
     explain(serving, costs, pools, plan, *working);
@@ -191,6 +192,7 @@ void propose_division(const Serving& serving, std::vector<Proposal>& proposals) 
   const Count wanted = ceil_div(serving.scenario.users, serving.layout().pools());
   Proposal proposal{cat("Divide the pool for ", plural(wanted, "request"), " of this length"), {}};
   if (costs.state > Bytes()) proposal.changes.set("state-slots", digits(wanted * costs.slots_each));
+  if (traits_of(serving).has_state_alone) proposal.changes.set("pool-tokens", digits(wanted * serving.context));
   if (costs.window > 0 && costs.full > 0) {
     const Count needed = window_tokens_for(serving, costs, wanted) + costs.page;
     const double ratio = std::ceil(needed.real() / (serving.context * wanted).real() * kRatioPlaces) / kRatioPlaces;

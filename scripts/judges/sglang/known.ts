@@ -5,8 +5,8 @@ const KNOWN: [command: RegExp, difference: RegExp][] = [
   // The judge's own limits.
   [/--enable-lora/, /Cannot copy out of meta tensor/],
   [/DFlash2|Kimi-K3-DSpark/, /conv_group_size|markov_head_type/], // keys that these presets leave out
-  [/nvidia\/\S+-(FP8|NVFP4) /, /^weights/], // these presets leave the head's exemption unsaid, so it is quantised
-  [/gemma-4-12B/, /^weights/], // by its size, a table for each layer that the preset does not switch off
+  [/nvidia\/\S+-(FP8|NVFP4) /, /^weights/], // these presets do not tell SGLang whether the head is quantised
+  [/RedHatAI\/gemma-4-26B\S+NVFP4/, /^weights/], // likewise for its encoder
   // Not traced: kvcalc is 3% heavier.
   [/Kimi-Linear.*--attn-dp-size/, /^weights/],
   // Scales and padding change after the build, and logs show the result.
