@@ -82,12 +82,14 @@ async function score(engine: string, log: Log): Promise<Scored> {
 
   const { kv_pool_bytes, kv_pool_low_bytes, kv_pool_high_bytes } = predicted.per_device;
   const [low, high] = [kv_pool_low_bytes ?? Number.NaN, kv_pool_high_bytes ?? Number.NaN];
+  // Where a source gives only tokens, they stand for the pool.
+  const logged = pool || ((kv_pool_bytes ?? 0) * tokens) / (predicted.kv_tokens ?? 0);
   return {
     ...scored,
     pool: error(kv_pool_bytes, pool),
     tokens: error(predicted.kv_tokens, tokens),
     concurrency: error(predicted.max_concurrency, Number(log.concurrency)),
-    inRange: pool ? low <= pool && pool <= high : undefined,
+    inRange: logged ? low <= logged && logged <= high : undefined,
     width: high / low,
   };
 }

@@ -14,6 +14,7 @@ namespace {
 using Holds = CachePart::Holds;
 
 constexpr double kSwitchedBandwidth = 3e12;  // bytes a second: the H100 SXM's and above
+constexpr double kHopperBandwidth = 1.5e12;  // bytes a second: between Ada's most and Hopper's least
 constexpr Bytes kSwitchedMemory{70LL << 30};
 constexpr Count kOffloadTries = 4;  // a GiB more each time, since the pool does not grow by quite what is freed
 
@@ -82,6 +83,11 @@ Count layer_count(const Stage& stage) {
 
 bool is_switched(const Device& device) {
   return device.id.empty() ? device.memory >= kSwitchedMemory : device.bandwidth >= kSwitchedBandwidth;
+}
+
+bool is_hopper(const Device& device) {
+  const bool is_large = device.id.empty() ? is_switched(device) : device.bandwidth >= kHopperBandwidth;
+  return device.vendor != "amd" && device.fp8 && !device.fp4 && is_large;
 }
 
 bool is_server_blackwell(const Device& device) {

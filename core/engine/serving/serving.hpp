@@ -49,6 +49,7 @@ void propose_default(std::string_view setting, const std::string& label, std::ve
 
 // Hopper and later boards joined by a switch, and AMD's like; a custom device as large as those.
 bool is_switched(const Device& device);
+bool is_hopper(const Device& device);
 bool is_server_blackwell(const Device& device);
 
 using StagePlanner = std::function<Plan(const Serving& serving, const Stage& stage, Working* working)>;

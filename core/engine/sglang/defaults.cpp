@@ -12,7 +12,6 @@ namespace {
 
 using Holds = CachePart::Holds;
 
-constexpr double kHopperBandwidth = 1.5e12;  // bytes a second: between Ada's most and Hopper's least
 constexpr Count kKernelPage = 64;
 constexpr Count kWidePage = 128;
 constexpr Count kCompressedPage = 256;
@@ -70,11 +69,6 @@ bool lists_both_kinds(const Serving& serving) {
 }
 
 }  // namespace
-
-bool is_hopper(const Device& device) {
-  const bool is_large = device.id.empty() ? is_switched(device) : device.bandwidth >= kHopperBandwidth;
-  return device.vendor != "amd" && device.fp8 && !device.fp4 && is_large;
-}
 
 std::string_view attention_backend(const Serving& serving) {
   const Device& device = serving.device();

@@ -8,7 +8,6 @@
 
 namespace kvcalc::sglang {
 
-bool is_hopper(const Device& device);
 std::string_view attention_backend(const Serving& serving);
 Count page_tokens(const Serving& serving);
 

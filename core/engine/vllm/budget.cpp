@@ -41,10 +41,8 @@ constexpr GibRange kFirstLibraries{0.12, 0.05, 0.5};
 constexpr GibRange kLibraries{0.25, 0.05, 0.85};
 constexpr GibRange kSecondLibraries{0.15, 0.05, 0.85};
 constexpr Bytes kCudaContext{550'000'000};
-
-// Neither: no public log of an extensible pool was found. It is what earlier releases grew by after their profiling
-// run.
-constexpr GibRange kWarmUpGrowth{0.8, 0, 2.5};
+constexpr GibRange kWarmUpGrowth{0.8, 0, 2.5};  // kernels' workspaces, which the profiling run does not reach
+constexpr GibRange kPlainWarmUpGrowth{0.05, 0, 1};
 
 Count captured_sizes(const Serving& serving, const Flags& flags) {
   const std::optional<Count> stated = serving.options().graph_batch;
@@ -101,6 +99,16 @@ GibRange libraries_of(const Serving& serving) {
   return serving.follows(since::kLargerLibraries) ? kLibraries : kFirstLibraries;
 }
 
+// Logs show next to none where a card before Hopper, or an Ada one, runs ordinary attention on a 16-bit cache.
+GibRange warm_up_growth(const Serving& serving) {
+  const Device& device = serving.device();
+  const bool is_plain_card = device.vendor == "nvidia" && !device.fp4 && !is_hopper(device);
+  const bool is_plain_model = !serving.has_state() && serving.find_part(CachePart::Holds::kLatent) == nullptr &&
+                              serving.draft().tokens == 0 && serving.facts().lora_slots == 0;
+  return is_plain_card && is_plain_model && serving.footprint.key_format->bits() == kHalfBits ? kPlainWarmUpGrowth
+                                                                                              : kWarmUpGrowth;
+}
+
 // What the utilization leaves free counts towards it.
 Estimate margin_of(const Serving& serving, const Flags& flags, const Estimate& peak) {
   const Device& device = serving.device();
@@ -125,7 +133,7 @@ Budget budget_of(const Serving& serving, const Stage& stage, const Flags& flags)
       .graphs = graph_memory(serving, stage, flags),
   };
   if (flags.is_extensible) {
-    budget.outside_torch += Estimate::of(kWarmUpGrowth);
+    budget.outside_torch += Estimate::of(warm_up_growth(serving));
     budget.margin = margin_of(serving, flags, found.peak);
   }
   budget.runtime = budget.activations + budget.outside_torch + budget.margin;
