@@ -67,3 +67,10 @@ test("Ollama's tags, Modelfiles and variables are read", () => {
   const { command } = json(["fit", "Qwen3-8B", "--command", "export OLLAMA_CONTEXT_LENGTH=8192", "--kv-dtype", "q8_0"]);
   assert.match(command, /^export OLLAMA_KV_CACHE_TYPE=q8_0$/m);
 });
+
+test("a .log file needs no flag", () => {
+  const log = saved("server.log", readFileSync("tests/fuzz/seeds/log/vllm"));
+  assert.deepEqual(json([log]), json(["fit", "--log", log]));
+  assert.equal(json([log]).model, "Qwen/Qwen3-8B");
+  assert.match(kvcalc([log, "--log", log]).stderr, /one log/);
+});

@@ -180,3 +180,22 @@ test("metrics give the pool, the pre-emptions and a mix with the true mean", asy
   assert.ok(Math.abs(Number.parseInt(settings["kv-pool"], 10) - 9216) <= 3);
   assert.equal(lines.find(({ figure }) => figure === "Pre-emptions").actual, 7);
 });
+
+test("a failed start of llama.cpp names its cards, and is offered an offload for them", async () => {
+  const failed = (...cards) =>
+    compareLog(
+      { models: [] },
+      `${cards.map((card, at) => `llama_model_load_from_file_impl: using device CUDA${at} (${card}\n`).join("")}
+llama_model_loader: loaded meta data with 36 key-value pairs and 724 tensors from Llama-3.3-70B-Instruct-Q4_K_M.gguf (version GGUF V3 (latest))
+llama_model_load: error loading model: unable to allocate CUDA0 buffer`,
+    );
+  const big = "NVIDIA GeForce RTX 3090) (0000:01:00.0) - 23332 MiB free";
+  const { data, report } = await failed(big);
+  assert.equal(data.settings.device, "rtx-3090");
+  assert.match(JSON.stringify(report.blocks), /gpu-layers/);
+  assert.equal(
+    (await failed(big, "NVIDIA GeForce RTX 3060) - 11800 MiB free")).data.settings.device,
+    "rtx-3090+rtx-3060",
+  );
+  assert.ok(!(await failed("NVIDIA GeForce RTX 3090) - 6000 MiB free")).data.settings.device);
+});

@@ -157,6 +157,21 @@ void read_machine(std::string_view log, Settings& settings) {
   if (memory >= 1) settings.set("memory", cat(decimal(memory, 0), "MiB"));
 }
 
+// "using device CUDA0 (NVIDIA GeForce RTX 3090) (0000:01:00.0) - 23332 MiB free". A name may stand for cards of several
+// sizes, so it counts only if most of the listed card's memory was free.
+std::string cards_in_use(std::string_view text) {
+  constexpr double kLeastFreeShare = 0.7;
+  std::string cards;
+  for (std::string_view line : all_after(text, "using device ")) {
+    const double free = number_before(line, " MiB free").value_or(0) * kMiB.real();
+    take_until(line, '(');
+    const Device* card = find_device(take_until(line, ')'));
+    if (card == nullptr || free > card->memory.real() || free < card->memory.real() * kLeastFreeShare) return "";
+    append_item(cards, card->id, "+");
+  }
+  return cards;
+}
+
 // What the fullest device had free, less what went to anything but the cache.
 std::optional<double> measured_pool(const Start& start) {
   std::optional<double> pool;
@@ -182,6 +197,13 @@ Result<StartupLog> read_log(std::string_view text) {
     log.has_all_flags = false;
   }
   read_machine(text, log.launch.settings);
+  // With no pool to go by, a remedy needs the cards.
+  if (const std::string cards = cards_in_use(start.text); log.failure && !cards.empty()) {
+    log.launch.settings.set("device", cards);
+    for (const std::string_view implied : {"pp", "memory"}) {
+      if (!log.launch.settings[implied].empty()) log.launch.settings.set(implied, "");
+    }
+  }
   if (const std::optional<double> pool = measured_pool(start); pool && !log.failure)
     log.measured.set("kv-pool", cat(decimal(*pool, 2), "MiB"));
 

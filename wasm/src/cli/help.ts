@@ -15,7 +15,7 @@ const USAGE = `kvcalc: how many LLM requests fit in GPU memory
 
 MODEL is a config.json, a folder that holds one, a GGUF or safetensors file, - for standard input,
 a preset or Hub id (Qwen/Qwen3-8B), or a permalink. A deployment file (compose.yaml, serve.sh)
-may stand beside it or in its place. An empty value, as in --tp "", clears a flag of that file.
+or a .log file may stand beside it or in its place. An empty value, as in --tp "", clears a flag of that file.
 Exit 0 is an answer, exit 1 a failed check, and exit 2 a refusal.
 
   --json, --csv, --markdown   the form of the output; with --csv, warnings go to standard error

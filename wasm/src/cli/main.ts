@@ -97,7 +97,9 @@ async function run(args: string[]): Promise<string> {
 
   const operands = await readOperands(words);
   operands.settings = { ...operands.settings, ...settings };
-  const chosen = command ?? commandOfLink(operands, options.log);
+  if (options.log && operands.log) throw new Refusal("Give one log.");
+  options.log ??= operands.log;
+  const chosen = command ?? (operands.log ? "fit" : commandOfLink(operands, options.log));
   if (options.trace) {
     if (chosen !== "workload" && chosen !== "link") throw new Refusal("--trace goes with kvcalc workload or link.");
     operands.settings.workload = await readTrace(

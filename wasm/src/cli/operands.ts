@@ -12,6 +12,8 @@ import { hubToken } from "./hub-token.js";
 export interface Operands extends LinkState {
   /** The ids that the user typed. Only these may be looked up on the Hub: opening a link contacts nobody. */
   typedIds: Set<string>;
+  /** The path of a log that stood among them. */
+  log?: string;
 }
 
 const MOST_INPUT_BYTES = 64 << 20;
@@ -65,6 +67,9 @@ export async function readOperands(operands: string[]): Promise<Operands> {
     } else if (DEPLOYMENT_NAME.test(operand) && statSync(operand, { throwIfNoEntry: false })?.isFile()) {
       if (read.settings.command) throw new Refusal("Give one deployment file. kvcalc check takes several.");
       read.settings = { ...read.settings, command: await readDeployment(operand) };
+    } else if (/\.log$/i.test(operand)) {
+      if (read.log) throw new Refusal("Give one log.");
+      read.log = operand;
     } else if (existsSync(operand)) {
       read.models.push(...(await readFiles(filesAt(operand))));
     } else if (/#(.*&)?v=|^#/.test(operand)) {
