@@ -1,4 +1,4 @@
-// What there is to choose from: settings, devices and presets.
+// What there is to choose from: settings, engines, devices and presets.
 #include <algorithm>
 #include <array>
 
@@ -66,8 +66,12 @@ Result<Json> ask_catalog(const Request& /*request*/) {
     listed.push(Json::object(
         {{"id", device.id}, {"name", device.name}, {"vendor", device.vendor}, {"memory_bytes", device.memory}}));
   }
-  return Json::object(
-      {{"settings", std::move(settings)}, {"devices", std::move(listed)}, {"presets", text_list(preset_ids())}});
+  Json servers = Json::array();
+  for (const Engine* engine : engines()) servers.push(Json::object({{"id", engine->id}, {"name", engine->name}}));
+  return Json::object({{"settings", std::move(settings)},
+                       {"engines", std::move(servers)},
+                       {"devices", std::move(listed)},
+                       {"presets", text_list(preset_ids())}});
 }
 
 }  // namespace kvcalc

@@ -37,7 +37,7 @@ export function compareLog(question: Question, log: string | Uint8Array): Promis
   return ask("log", question, asUtf8(log.slice(0, LOG_BYTES)));
 }
 
-/** Every setting, device and preset. */
+/** Every setting, engine, device and preset. */
 export const catalog = (): Promise<Catalog> => ask("catalog", {});
 
 /** The most that is passed to the core, which states its own, lower limit. */

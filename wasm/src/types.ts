@@ -251,6 +251,7 @@ export interface SettingInfo {
 
 export interface Catalog {
   settings: SettingInfo[];
+  engines: { id: string; name: string }[];
   devices: { id: string; name: string; vendor: string; memory_bytes: number }[];
   presets: string[];
 }

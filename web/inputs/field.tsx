@@ -1,24 +1,16 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useId, useMemo } from "preact/hooks";
-import type { SettingInfo } from "../../wasm/src/types.js";
+import type { Catalog, SettingInfo } from "../../wasm/src/types.js";
 import { actsIn } from "../state/ownership.js";
 import type { Store } from "../state/store.js";
 import { deviceName, deviceOptions } from "./device-picker.js";
 
-const NAMES: Record<string, string> = {
-  vllm: "vLLM",
-  sglang: "SGLang",
-  trtllm: "TensorRT-LLM",
-  ollama: "Ollama",
-  mlx: "MLX",
-};
-
-function choiceOptions({ choices, fallback }: SettingInfo): JSX.Element[] {
+function choiceOptions({ choices, fallback }: SettingInfo, { engines }: Catalog): JSX.Element[] {
   return choices
     .filter((choice) => choice !== fallback)
     .map((choice) => (
       <option key={choice} value={choice}>
-        {NAMES[choice] ?? choice}
+        {engines.find(({ id }) => id === choice)?.name ?? choice}
       </option>
     ));
 }
@@ -63,7 +55,7 @@ export function Field({ store, name, prefilled = "", placeholder, explained, slo
   const { catalog } = store;
   const setting = catalog.settings.find((candidate) => candidate.name === name);
   const options = useMemo(
-    () => setting && (name === "device" ? deviceOptions(catalog.devices) : choiceOptions(setting)),
+    () => setting && (name === "device" ? deviceOptions(catalog.devices) : choiceOptions(setting, catalog)),
     [setting],
   );
   if (!setting) return null;

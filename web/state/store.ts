@@ -38,7 +38,7 @@ export class Store {
   models: Models = [];
   /** Less those that a model owns: `value` finds either kind. */
   settings: Changes = {};
-  catalog: Catalog = { settings: [], devices: [], presets: [] };
+  catalog: Catalog = { settings: [], engines: [], devices: [], presets: [] };
 
   /** The last good one: stale while there is an error, or while `busy`. */
   answer?: Answer;
