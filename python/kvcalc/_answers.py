@@ -72,6 +72,6 @@ def check(file: str | os.PathLike[str], *models: Model, **settings: SettingValue
 
 
 def catalog() -> Answer:
-    """Every setting, device and preset."""
+    """Every setting, engine, device and preset."""
     listed: Answer = ask("catalog", {})
     return listed

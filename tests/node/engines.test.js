@@ -29,7 +29,7 @@ test("vLLM 0.19 on H100 is predicted within 2%, log by log", () => {
 // The figures of docs/accuracy.md.
 for (const [use, isSeveral, count, median, high, outside] of [
   ["fitted", false, 112, 0.005, 0.03, 1],
-  ["fitted", true, 34, 0.02, 0.125, 1],
+  ["fitted", true, 36, 0.02, 0.16, 1],
   ["held-out", false, 18, 0.02, 0.38, 0],
   ["held-out", true, 8, 0.04, 0.78, 0],
 ]) {

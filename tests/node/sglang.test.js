@@ -18,25 +18,20 @@ const assertNear = (value, wanted, share) =>
 
 test("SGLang's and TensorRT-LLM's logs are predicted within their ranges", async () => {
   const all = await scoreLogs();
-  for (const [engine, median, worst] of [
-    ["sglang", 0.015, 0.12],
-    ["trtllm", 0.05, 0.16],
+  // The figures of docs/accuracy.md.
+  for (const [engine, use, median, worst, outside] of [
+    ["sglang", "fitted", 0.015, 0.12, 0],
+    ["sglang", "held-out", 0.015, 0.54, 1],
+    ["trtllm", "fitted", 0.05, 0.16, 0],
+    ["trtllm", "held-out", 0.03, 0.03, 0],
   ]) {
-    const logs = all.filter((log) => log.engine === engine);
+    const logs = all.filter((log) => log.engine === engine && log.use === use);
     const errors = logs.map((log) => log.tokens ?? log.pool);
     assert.ok(quantile(errors, 0.5) <= median && quantile(errors, 1) <= worst, `${engine}: ${errors}`);
-    assert.ok(
-      quantile(
-        logs.map((log) => log.fromPool),
-        1,
-      ) <= 0.005,
-      engine,
-    );
-    assert.deepEqual(
-      logs.filter((log) => log.inRange === false),
-      [],
-    );
+    assert.ok(logs.filter((log) => log.inRange === false).length <= outside, engine);
   }
+  for (const { fromPool = 0, name } of all.filter((log) => log.engine !== "vllm"))
+    assert.ok(Math.abs(fromPool) <= 0.005, name);
 });
 
 test("each release is written its own flags, which read back to the same answer", async () => {

@@ -43,6 +43,10 @@ constexpr GibRange kSecondLibraries{0.15, 0.05, 0.85};
 constexpr Bytes kCudaContext{550'000'000};
 constexpr GibRange kWarmUpGrowth{0.8, 0, 2.5};  // kernels' workspaces, which the profiling run does not reach
 constexpr GibRange kPlainWarmUpGrowth{0.05, 0, 1};
+// Sparse attention's was measured only with a latent cache on a Blackwell workstation card. Elsewhere the range reaches
+// that figure.
+constexpr GibRange kWorkstationSparseGrowth{7, 0.8, 12.5};
+constexpr GibRange kSparseWarmUpGrowth{0.8, 0, 7};
 
 Count captured_sizes(const Serving& serving, const Flags& flags) {
   const std::optional<Count> stated = serving.options().graph_batch;
@@ -99,14 +103,20 @@ GibRange libraries_of(const Serving& serving) {
   return serving.follows(since::kLargerLibraries) ? kLibraries : kFirstLibraries;
 }
 
-// Logs show next to none where a card before Hopper, or an Ada one, runs ordinary attention on a 16-bit cache.
 GibRange warm_up_growth(const Serving& serving) {
   const Device& device = serving.device();
+  const bool is_latent = serving.find_part(CachePart::Holds::kLatent) != nullptr;
+  if (serving.find_part(CachePart::Holds::kIndexer) != nullptr) {
+    const bool is_workstation = device.vendor == "nvidia" && device.fp4 && !is_switched(device);
+    return is_workstation && is_latent ? kWorkstationSparseGrowth : kSparseWarmUpGrowth;
+  }
+  // Logs show next to none where Ada, or a card before Hopper, runs ordinary attention on a 16-bit cache.
   const bool is_plain_card = device.vendor == "nvidia" && !device.fp4 && !is_hopper(device);
-  const bool is_plain_model = !serving.has_state() && serving.find_part(CachePart::Holds::kLatent) == nullptr &&
-                              serving.draft().tokens == 0 && serving.facts().lora_slots == 0;
-  return is_plain_card && is_plain_model && serving.footprint.key_format->bits() == kHalfBits ? kPlainWarmUpGrowth
-                                                                                              : kWarmUpGrowth;
+  const bool is_plain_model =
+      !serving.has_state() && !is_latent && serving.draft().tokens == 0 && serving.facts().lora_slots == 0;
+  return is_plain_card && is_plain_model && serving.footprint.key_format->bits() == kHalfBits.real()
+             ? kPlainWarmUpGrowth
+             : kWarmUpGrowth;
 }
 
 // What the utilization leaves free counts towards it.
