@@ -41,6 +41,14 @@ async function questions(): Promise<Record<string, Asked>> {
     "`plan`, the same, over the usual 10 devices": ["plan", crowd(deepseek, { engine: "vllm" })],
     "`plan`, the same, over every device": ["plan", crowd(deepseek, { engine: "vllm", devices: "all" })],
     "`plan`, Qwen3.5-397B under SGLang": ["plan", crowd(hybrid, { engine: "sglang" })],
+    "`plan`, Qwen3-32B at 20 requests a second": [
+      "plan",
+      { models: ["Qwen/Qwen3-32B"], settings: { engine: "vllm", rate: 20, prompt: "2k", output: "300" } },
+    ],
+    "`plan`, DeepSeek-V3 at 30 tokens/s for each of 100 users": [
+      "plan",
+      crowd(deepseek, { engine: "vllm", users: 100, "tokens-per-second": 30 }),
+    ],
     "`plan`, a GGUF of 126 layers under llama.cpp": ["plan", crowd(gguf, { engine: "llama.cpp", users: 32 })],
     "`models` that run on an RTX 4090": ["models", { models: [], settings: { device: "rtx-4090" } }],
     "`workload`, a public trace's summary": ["workload", { models: qwen, settings: h100 }],
