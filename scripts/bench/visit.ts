@@ -38,7 +38,10 @@ export async function bytesToAnswer(browser: Browser, target: Target): Promise<n
   const context = await browser.newContext();
   const page = await visit(context, target);
   const bytes = await page.evaluate<number>(`answered.then(() =>
-    performance.getEntries().reduce((sum, { encodedBodySize = 0 }) => sum + encodedBodySize, 0))`);
+    performance.getEntriesByType("resource").reduce((sum, { encodedBodySize }) => sum + encodedBodySize, 0))`);
+  // An answer in the HTML may show before the HTML has a size.
+  await page.waitForLoadState();
+  const html = await page.evaluate<number>(`performance.getEntriesByType("navigation")[0].encodedBodySize`);
   await context.close();
-  return bytes;
+  return bytes + html;
 }
