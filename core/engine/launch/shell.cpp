@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "engine/launch/dialect.hpp"
+
 namespace kvcalc {
 namespace {
 
@@ -39,7 +41,8 @@ CommandLine& CommandLine::variable(std::string_view name, std::string_view value
 
 CommandLine& CommandLine::model(std::string_view name) {
   const std::string kept = printable(name);
-  command_ += cat(" ", trim(kept).empty() ? "MODEL" : shell_quote(kept.starts_with('-') ? cat("./", kept) : kept));
+  const bool seems_flag = is_listed("-* \u2011* \u2013* \u2014*", kept);  // typeset dashes are read as plain ones
+  command_ += cat(" ", trim(kept).empty() ? "MODEL" : shell_quote(seems_flag ? cat("./", kept) : kept));
   return *this;
 }
 
