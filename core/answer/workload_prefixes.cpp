@@ -79,12 +79,11 @@ void add_tiers(Workload& workload) {
 }  // namespace
 
 PrefixReuse reuse_of(const Deployment& deployment, const Summary& summary) {
-  const std::optional<bool> switched_on = deployment.scenario.prefix_caching;
   if (!summary.has_prefixes()) return PrefixReuse::kNoPrefixes;
-  if (!switched_on.value_or(true)) return PrefixReuse::kSwitchedOff;
+  if (!deployment.scenario.prefix_caching.value_or(true)) return PrefixReuse::kSwitchedOff;
   if (!deployment.footprint.eviction.method.empty()) return PrefixReuse::kEvicted;
-  const bool has_state = whole_cache(deployment.footprint, 1).state_bytes > Bytes();
-  return has_state && !switched_on ? PrefixReuse::kRecurrentState : PrefixReuse::kShared;
+  return reuses_prefixes(deployment.footprint, deployment.scenario) ? PrefixReuse::kShared
+                                                                    : PrefixReuse::kRecurrentState;
 }
 
 void size_prefix_caches(Workload& workload) {

@@ -71,11 +71,12 @@ class Sieve {
       has_positional_ &= !is_model;
       return {};
     }
-    if (flag != nullptr && !is_model && is_unknown(value) && !is_json(value) && value.text.contains("$(")) {
-      return refuse_setting("command", argument.name, " is worked out as the script runs, by ", in_quotes(value.text),
-                            ". Put the value in its place.");
-    }
-    if (flag != nullptr && !is_model && (value.has(kDoubtful) || (is_unknown(value) && !is_json(value)))) {
+    const bool lacks_value = is_unknown(value) && !is_json(value);
+    if (flag != nullptr && !is_model && (lacks_value || value.has(kDoubtful))) {
+      if (lacks_value && value.text.contains("$(")) {
+        return refuse_setting("command", argument.name, " is worked out as the script runs, by ", in_quotes(value.text),
+                              ". Put the value in its place.");
+      }
       return refuse_setting("command", argument.name,
                             value.has(kDoubtful) ? " depends on a branch of the script that may or may not be taken"
                                                  : cat(" is set by the variable ", in_quotes(value.text),

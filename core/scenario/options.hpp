@@ -27,7 +27,7 @@ class Options {
   }
 
  private:
-  // Its address names T. Asking each std::any for its type instead slows a plan by a tenth.
+  // Its address names T. That spares asking each std::any for its type, which is an indirect call.
   template <typename T>
   static constexpr char kType = 0;
 

@@ -26,9 +26,9 @@ Arithmetic arithmetic_of(const Model& model) {
     const Role role = tensor.role;
     arithmetic.all += count;
     if (tensor.layer < 0) continue;
+    const bool is_mlp = role == Role::kMlp || role == Role::kExpert || role == Role::kRouter;
     if (tensor.layer < std::ssize(halves) && role != Role::kSmall)
-      halves[static_cast<std::size_t>(tensor.layer)]
-            [role == Role::kMlp || role == Role::kExpert || role == Role::kRouter] = true;
+      halves[static_cast<std::size_t>(tensor.layer)][is_mlp ? 1 : 0] = true;
     if (role == Role::kTower || role == Role::kEmbedding) continue;
     (role == Role::kExpert ? arithmetic.experts : is_copied(role) ? arithmetic.copied : arithmetic.split) += count;
   }
